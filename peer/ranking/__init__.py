@@ -1,0 +1,1 @@
+"""The ranking stages that run on the asker's own peer."""

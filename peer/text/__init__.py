@@ -1,0 +1,1 @@
+"""Words, terms, queries and snippets."""

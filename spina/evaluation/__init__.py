@@ -1,0 +1,1 @@
+"""Measures the stages that serve searches, on public test data."""
