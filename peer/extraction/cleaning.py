@@ -1,0 +1,82 @@
+"""Makes text and metadata fit to show."""
+
+import re
+from datetime import UTC, datetime
+
+from protocol.content import Content
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_BREAKS = dict.fromkeys("\r\x0b\x0c\x85", "\n") | dict.fromkeys("\x1c\x1d\x1e\x1f", " ")
+_ASCII_CONTROLS = bytes((*range(9), *range(11, 32), 127))
+_GAPS = re.compile(r"\n\s*\n")
+_LINE_END_HYPHEN = re.compile(r"[-\xad](?<=[^\W\d_]{2}.)[ \t]*\n[ \t]*(?=([^\W\d_]))")
+_JUNK_TITLE = re.compile(
+    r"microsoft (office )?\w+ - .*|.*\.(docx?|pdf|pptx?|xlsx?|od[tps]|rtf|txt|dvi|tex|e?ps|indd|qxd|html?|tmp)|[\W_]*"
+    r"|(untitled|unknown|unbenannt|sans titre|no title|title|document|presentation|slide|folie|book)"
+    r"( document)?[ -]?\d*|powerpoint[- ]pr\w+|pr\w+ (de |do |di )?powerpoint",
+    re.IGNORECASE,
+)
+_JUNK_AUTHOR = re.compile(r"unknown|admin(istrator)?|owner|author|((microsoft office|windows) )?user", re.IGNORECASE)
+_YEAR_FIRST = re.compile(r"(?:D:)?(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?|(\d\d)(\d\d)?\d*)?(?!\d)")
+_LONGEST_FIELD = 1000
+
+
+def clean(text: str) -> str:
+    """Valid Unicode, with no control character but the tab and the line feed."""
+    if text.isascii() and len(text.encode().translate(None, _ASCII_CONTROLS)) == len(text):
+        return text
+    return _CONTROLS.sub(lambda found: _BREAKS.get(found[0], ""), text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return " ".join(clean(text).split())
+
+
+def paragraphs(text: str) -> str:
+    return _GAPS.sub("\n\n", text).strip()
+
+
+def rejoined(text: str) -> str:
+    """Mends words that were split at the end of a line. A hyphen before a capital belongs to the word."""
+    return _LINE_END_HYPHEN.sub(lambda found: "" if found[1].islower() else "-", text)
+
+
+def real_title(title: str | None) -> str:
+    """Drops what programs fill in by themselves."""
+    title = one_line(title or "")
+    return "" if len(title) <= _LONGEST_FIELD and _JUNK_TITLE.fullmatch(title) else title
+
+
+def real_author(author: str | None) -> str:
+    author = one_line(author or "")
+    return "" if _JUNK_AUTHOR.fullmatch(author) else author
+
+
+def seconds(moment: datetime) -> int:
+    return int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
+
+
+def date_of(text: str | None) -> int | None:
+    """Reads an ISO 8601, PDF or mail date, whole or partial. One like 01/02/2024 is ambiguous, and gives None."""
+    if not (text := (text or "").strip()):
+        return None
+    try:
+        return seconds(datetime.fromisoformat(text))
+    except ValueError:
+        pass
+    try:
+        if found := _YEAR_FIRST.match(text):
+            return seconds(datetime(int(found[1]), int(found[2] or found[4] or 1), int(found[3] or found[5] or 1)))
+        from email.utils import parsedate_to_datetime
+
+        return seconds(parsedate_to_datetime(text))
+    except (ValueError, OverflowError):
+        return None
+
+
+def polish(content: Content) -> None:
+    for page in content.pages:
+        page.text = clean(page.text)
+        page.label = page.label and one_line(page.label)
+    content.title = content.title and one_line(content.title)
+    content.author = content.author and one_line(content.author)
