@@ -4,22 +4,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from geometry.arrays import Floats, Ints, offsets_of, spread
+from geometry.arrays import Floats, Ints, offsets_of, run_starts, spread
 
 VECTOR_TERMS = 48
 ENTRY = np.dtype([("term", "<i8"), ("count", "u1")])
 
 
-def pack(documents: Ints, terms: Ints, counts: Ints, salience: Ints, size: int) -> list[bytes]:
-    """One vector for each of `size` documents, from postings in term order. Salience 0 leaves a posting out."""
-    postings = np.flatnonzero(salience)
-    worth = 0xFFF - np.minimum(salience[postings], 0xFFF).astype(np.int64)
-    order = np.sort(documents[postings].astype(np.int64) << 42 | worth << 30 | postings) & (2**30 - 1)
-    held = np.bincount(documents[postings], minlength=size)
-    kept = np.minimum(held, VECTOR_TERMS)
-    best = order[spread(offsets_of(held)[:-1], kept)]
+def pack(documents: Ints, words: Ints, terms: Ints, ranks: Ints, salience: Ints, size: int) -> list[bytes]:
+    """One vector for each of `size` documents, where `words[i]` occurs in `documents[i]`.
+
+    Word w has the term `terms[ranks[w]]`, and a `salience[w]` below 16 by which its count is weighed for a place.
+    """
+    held = np.sort(documents << 36 | (ranks << 4 | salience).take(words))
+    starts = run_starts(held >> 4)
+    counts, held = np.diff(starts, append=len(held)), held[starts]
+    worth = np.minimum(counts * (4 + (held & 15)), 0xFFF)
+    order = np.sort(held >> 36 << 42 | 0xFFF - worth << 30 | np.arange(len(held))) & (2**30 - 1)
+    distinct = np.bincount(held >> 36, minlength=size)
+    kept = np.minimum(distinct, VECTOR_TERMS)
+    best = order[spread(offsets_of(distinct)[:-1], kept)]
     entries = np.empty(len(best), ENTRY)
-    entries["term"], entries["count"] = terms[best], np.minimum(counts[best], 255)
+    entries["term"], entries["count"] = terms[held[best] >> 4 & 0xFFFFFFFF], np.minimum(counts[best], 255)
     packed, edges = entries.tobytes(), (offsets_of(kept) * ENTRY.itemsize).tolist()
     return [packed[edges[i] : edges[i + 1]] for i in range(size)]
 

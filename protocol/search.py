@@ -14,8 +14,17 @@ MAX_CONDITIONS = 64
 MAX_COPIES = 20
 
 Depth = Annotated[int, Meta(ge=1, le=MAX_DEPTH)]
-Weights = Annotated[list[tuple[Hash, Amount]], Meta(max_length=MAX_TERMS)]
+Weights = Annotated[list[tuple[Hash, Annotated[float, Meta(gt=0, le=1e6)]]], Meta(max_length=MAX_TERMS)]
+Date = Annotated[int, Meta(ge=-(2**40), le=2**40)]
 Filter = Literal["name", "type", "in", "peer", "author", "after", "before"]
+
+
+def document_id(owner: str, number: int) -> str:
+    return f"{owner}-{number:016x}"
+
+
+def owner_of(document: str) -> str:
+    return document.partition("-")[0]
 
 
 class Condition(Message):
@@ -24,6 +33,7 @@ class Condition(Message):
     kind: Literal["terms", "phrase", "prefix", Filter]
     words: Annotated[list[str], Meta(max_length=MAX_TERMS)] = []
     terms: Annotated[list[Hash], Meta(max_length=MAX_TERMS)] = []
+    date: Date = 0
 
 
 Conditions = Annotated[list[Condition], Meta(max_length=MAX_CONDITIONS)]
@@ -37,6 +47,20 @@ class Query(Message):
     required: Annotated[list[Conditions], Meta(max_length=MAX_CONDITIONS)] = []
     excluded: Conditions = []
     newest_first: bool = False
+
+    @property
+    def scored(self) -> bool:
+        """False for a query of filters alone, which lists the asker's own documents and nobody else's."""
+        return bool(self.terms or self.prefixes)
+
+    @property
+    def phrases(self) -> list[list[str]]:
+        return [condition.words for group in self.required for condition in group if condition.kind == "phrase"]
+
+    @property
+    def heavy(self) -> bool:
+        """Whether it may take long enough to be worth a thread."""
+        return bool(self.prefixes or self.required or self.excluded or self.newest_first or len(self.terms) > 32)
 
 
 class Statistics(Message):
@@ -68,7 +92,7 @@ class Candidate(Message):
     digest: Hash
     score: Amount
     ids: Annotated[list[Name], Meta(min_length=1)]
-    date: int = 0
+    date: Date = 0
     vector: bytes = b""
     embedding: bytes = b""
     lift: float = 0.0
@@ -153,7 +177,7 @@ class Description(Message):
     type: str
     title: str = ""
     author: str = ""
-    date: int = 0
+    date: Date = 0
     url: str = ""
     size: Count = 0
     digest: Hash = 0

@@ -4,7 +4,7 @@ import asyncio
 import sqlite3
 import threading
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 
 import aiosqlite
@@ -44,9 +44,12 @@ class Database:
         return self._readers[thread]
 
     @asynccontextmanager
-    async def transaction(self) -> AsyncIterator[aiosqlite.Connection]:
+    async def transaction(self, **attached: Path) -> AsyncIterator[aiosqlite.Connection]:
+        """All or nothing. Other database files can be `attached` by name while it lasts."""
         async with self._turn:
             try:
+                for name, path in attached.items():
+                    await self._writer.execute(f"ATTACH ? AS {name}", (str(path),))
                 await self._writer.execute("BEGIN IMMEDIATE")
                 yield self._writer
                 await self._writer.commit()
@@ -55,6 +58,10 @@ class Database:
                 if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
                     raise SpinaError(f"cannot write {self.path}: {error}; free some disk space") from error
                 raise
+            finally:
+                for name in attached:
+                    with suppress(sqlite3.OperationalError):
+                        await self._writer.execute(f"DETACH {name}")
 
     async def scrub(self) -> None:
         """Leave no trace of deleted rows: their pages are already zeroed, and this empties the log."""

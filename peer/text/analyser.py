@@ -9,7 +9,7 @@ from typing import Any
 import Stemmer
 
 from peer.text.stopwords import STOPWORDS
-from peer.text.words import TOKEN, words_of
+from peer.text.words import tokens_of, words_of
 from protocol.errors import BadInput
 
 ANALYSER_VERSION = 1
@@ -69,7 +69,7 @@ def content_words(text: str, language: str = "en") -> Iterator[tuple[str, int]]:
     """The words that say what a text is about, each with its term."""
     words = [
         word.text
-        for token in TOKEN.findall(text)
+        for token in tokens_of(text)
         for word in words_of(token)
         if word.kind in ("word", "pair") and word.text not in STOPWORDS
     ]

@@ -18,6 +18,7 @@ _LETTER = rf"[\w{_MARKS}{_INVISIBLE}\u2e80-\u2fdf]"
 
 TOKEN = re.compile(rf"{_LETTER}+(?:[-./@+]{_LETTER}+)*(?:\+\+|#(?!\w))?")
 """Words and what joins them, such as `kim@example.org`. The same token always holds the same words."""
+_ASCII_TOKEN = re.compile(TOKEN.pattern.replace(_LETTER, r"\w"), re.ASCII)
 
 _WORD = re.compile(
     rf"(?P<sign>[\u1100-\u1112][\u1161-\u11ff]+|[{_UNSPACED}][\u3099\u309a\uff9e\uff9f]?)"
@@ -55,6 +56,15 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(_PLAIN)
 
 
+def token_pattern(text: str) -> re.Pattern[str]:
+    """The same tokens either way, but the ASCII tables are quicker."""
+    return _ASCII_TOKEN if text.isascii() else TOKEN
+
+
+def tokens_of(text: str) -> list[str]:
+    return token_pattern(text).findall(text)
+
+
 def words_of(token: str) -> list[Word]:
     if token.isascii() and token.isalnum():
         return [Word(token[:LONGEST].lower(), 0, len(token))]
@@ -74,4 +84,4 @@ def words_of(token: str) -> list[Word]:
 
 
 def phrase_of(text: str) -> list[str]:
-    return [word.text for token in TOKEN.findall(text) for word in words_of(token) if word.placed]
+    return [word.text for token in tokens_of(text) for word in words_of(token) if word.placed]

@@ -1,0 +1,1 @@
+"""The inverted index: immutable segments in SQLite, scored with numpy."""

@@ -1,0 +1,67 @@
+"""Which documents of a segment meet a query's phrases, required and excluded words, and filters."""
+
+import sqlite3
+from collections.abc import Sequence
+
+import numpy as np
+
+from geometry.arrays import Ints, Mask, locate
+from protocol.search import Condition, Query
+from storage.index.segment import Segment
+
+_FILTERS = {
+    "name": "instr(folded_name, ?)",
+    "type": "type = ?",
+    "in": "instr(folded_folder, ?)",
+    "author": "instr(folded_author, ?)",
+}
+
+
+def numbers(reader: sqlite3.Connection, column: str, rest: str, values: Sequence[object] = ()) -> Ints:
+    """An integer column as an array, with no Python object for each row."""
+    (joined,) = reader.execute(f"SELECT group_concat({column}) {rest}", values).fetchone()
+    return np.fromstring(joined or "", np.int64, sep=",")
+
+
+def rows_where(reader: sqlite3.Connection, segment: Segment, test: str, values: Sequence[object]) -> Mask:
+    span = int(segment.rows.min()), int(segment.rows.max())
+    rows = numbers(reader, "row", f"FROM documents WHERE row BETWEEN ? AND ? AND ({test})", (*span, *values))
+    return np.isin(segment.rows, rows)
+
+
+def allowed(reader: sqlite3.Connection, segment: Segment, query: Query, owner: str) -> Mask | None:
+    """None stands for every document. `owner` is the folded name that a `peer:` filter is held against."""
+    mask = None if segment.whole else segment.alive
+    for group in query.required:
+        meets = np.zeros(len(segment.rows), bool)
+        for condition in group:
+            meets |= _meeting(reader, segment, condition, owner)
+        mask = meets if mask is None else mask & meets
+    for condition in query.excluded:
+        mask = (segment.alive if mask is None else mask) & ~_meeting(reader, segment, condition, owner)
+    return mask
+
+
+def _meeting(reader: sqlite3.Connection, segment: Segment, condition: Condition, owner: str) -> Mask:
+    mask = np.zeros(len(segment.rows), bool)
+    match condition.kind:
+        case "terms":
+            places, found = locate(segment.summary.terms, np.array(condition.terms, np.int64))
+            for place in places[found].tolist():
+                mask[segment.postings(place)[0]] = True
+        case "phrase":
+            mask[segment.owners(segment.phrase_positions(condition.words))] = True
+        case "prefix":
+            for prefix in condition.words:
+                mask[segment.owners(segment.positions(segment.vocabulary.starting(prefix)))] = True
+        case "peer":
+            mask[:] = owner in condition.words
+        case "after":
+            mask = segment.dates >= condition.date
+        case "before":
+            mask = (segment.dates < condition.date) & (segment.dates != 0)
+        case kind if condition.words:
+            # A type is any of its spellings; the other filters need all of their words.
+            test = (" OR " if kind == "type" else " AND ").join([_FILTERS[kind]] * len(condition.words[:32]))
+            mask = rows_where(reader, segment, test, condition.words[:32])
+    return mask

@@ -1,0 +1,43 @@
+"""A scratch database that a worker process fills and the index then copies in, without passing through Python."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from geometry.arrays import Mask
+from storage.database import read_only
+from storage.index import chunks
+from storage.index.inversion import invert, surviving
+from storage.index.schema import CONTENT_TABLES
+
+TABLES = ("documents", "passages", "sketches", "segments", "chunks")
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """One new segment, and the documents in it if they are new too. Their rows count up from `first_row`."""
+
+    path: Path
+    shelf: str
+    segment: int
+    first_row: int
+
+    def fill(self, arrays: Mapping[str, NDArray[Any]], **tables: Sequence[Sequence[object]]) -> None:
+        with closing(sqlite3.connect(self.path)) as scratch:
+            scratch.executescript(
+                f"PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN; {CONTENT_TABLES}"
+            )
+            scratch.execute("INSERT INTO segments VALUES (?, ?)", (self.segment, self.shelf))
+            scratch.executemany("INSERT INTO chunks VALUES (?, ?)", chunks.cut(self.segment, arrays))
+            for table, rows in tables.items():
+                scratch.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
+            scratch.commit()
+
+    def fill_by_merging(self, index: Path, segments: Iterable[tuple[int, Mask]]) -> None:
+        with closing(read_only(index)) as reader:
+            self.fill(invert(surviving(reader, list(segments))))

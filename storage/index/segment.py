@@ -1,0 +1,126 @@
+"""A stored segment. Its dictionary and a few numbers per document are in memory; the lists stay on disk."""
+
+import copy
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geometry.arrays import Ints, Mask, locate, offsets_of
+from geometry.bm25 import KNOTS
+from geometry.summary import Summary
+from storage.database import Database
+from storage.index import chunks
+
+_SCAN_TERMS = 10_000
+
+
+class Segment:
+    """Immutable: deleting gives a new view of the same stored arrays, with fewer documents `alive`."""
+
+    def __init__(self, database: Database, number: int) -> None:
+        self._database = database
+        self.number = number
+        table = self._read("documents")
+        self.rows, self.ids, self.digests, self.dates, self.lengths = (
+            table[column].copy() for column in ("row", "id", "digest", "date", "length")
+        )
+        self.starts = offsets_of(table["span"]).astype(np.uint32)
+        self._term_offsets = self._read("term_offsets")
+        self.alive: Mask = np.ones(len(table), bool)
+        self.summary = Summary(
+            len(table),
+            int(self.lengths.sum()),
+            self._read("terms"),
+            np.diff(self._term_offsets),
+            self._read("costs").reshape(-1, KNOTS),
+        )
+
+    @property
+    def whole(self) -> bool:
+        return self.summary.documents == len(self.rows)
+
+    def keeping(self, alive: Mask) -> "Segment":
+        """Counts the terms afresh, so statistics never include a deleted document. Bounds stay valid as they are."""
+        alive = alive & self.alive
+        if alive.sum() == self.summary.documents:
+            return self
+        frequencies = np.zeros_like(self.summary.frequencies)
+        for first in range(0, len(frequencies) if alive.any() else 0, _SCAN_TERMS):
+            edges = self._term_offsets[first : first + _SCAN_TERMS + 1]
+            living = alive[self._read("postings", int(edges[0]), int(edges[-1]))["document"]]
+            frequencies[first : first + _SCAN_TERMS] = np.add.reduceat(living, edges[:-1] - edges[0], dtype=np.uint32)
+        view = copy.copy(self)
+        view.alive = alive
+        view.summary = Summary(
+            int(alive.sum()), int(self.lengths[alive].sum()), self.summary.terms, frequencies, self.summary.costs
+        )
+        return view
+
+    def postings(self, place: int) -> tuple[Ints, Ints]:
+        """The documents that hold the term at this place in the dictionary, and how often each does."""
+        postings = self._read("postings", *self._term_offsets[place : place + 2].tolist())
+        return postings["document"].astype(np.intp), postings["count"]
+
+    def owners(self, positions: Ints) -> Ints:
+        return self.starts.searchsorted(positions, "right") - 1
+
+    @cached_property
+    def vocabulary(self) -> "Vocabulary":
+        return Vocabulary(self._read("spellings").tobytes(), self._read("word_terms"), self._read("word_offsets"))
+
+    def positions(self, entries: range) -> Ints:
+        """Where any of these neighbouring vocabulary entries stands, in order."""
+        offsets = self.vocabulary.offsets
+        if not entries:
+            return np.empty(0, np.uint32)
+        found = self._read("positions", int(offsets[entries.start]), int(offsets[entries.stop]))
+        return found if len(entries) == 1 else np.unique(found)
+
+    def phrase_positions(self, words: Sequence[str]) -> Ints:
+        """Where the phrase starts. The rarest word goes first, so most lists are only probed."""
+        offsets = self.vocabulary.offsets
+        entries = [self.vocabulary.spelt(word) for word in words]
+        order = sorted(range(len(words)), key=lambda i: offsets[entries[i].stop] - offsets[entries[i].start])
+        starts = np.empty(0, np.uint32)
+        for turn, i in enumerate(order):
+            found = self.positions(entries[i])
+            starts = starts[locate(found, starts + np.uint32(i))[1]] if turn else found[found >= i] - np.uint32(i)
+            if not len(starts):
+                break
+        return starts
+
+    def _read(self, name: str, start: int = 0, stop: int = -1) -> NDArray[Any]:
+        return chunks.read(self._database.reader, self.number, name, start, stop)
+
+
+class Vocabulary:
+    """A segment's words in order, kept as one string of bytes: a list of them would take ten times the memory."""
+
+    def __init__(self, spellings: bytes, terms: Ints, offsets: Ints) -> None:
+        self._spellings = spellings
+        ends = np.flatnonzero(np.frombuffer(spellings, np.uint8) == ord("\n"))
+        self._edges = np.concatenate(([0], ends + 1)).astype(np.uint32).data
+        self._by_term = terms.argsort().astype(np.uint32)
+        self._sorted_terms = terms[self._by_term]
+        self.offsets = offsets
+
+    def __len__(self) -> int:
+        return len(self._by_term)
+
+    def __getitem__(self, entry: int) -> str:
+        return self._spellings[self._edges[entry] : self._edges[entry + 1] - 1].decode()
+
+    def spelt(self, word: str) -> range:
+        return range(bisect_left(self, word), bisect_left(self, word + "\0"))
+
+    def starting(self, prefix: str) -> range:
+        return range(bisect_left(self, prefix), bisect_left(self, prefix + "\U0010ffff"))
+
+    def stemmed_to(self, term: int) -> list[int]:
+        first, last = self._sorted_terms.searchsorted(term), self._sorted_terms.searchsorted(term, "right")
+        entries: list[int] = self._by_term[first:last].tolist()
+        return entries

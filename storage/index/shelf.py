@@ -1,0 +1,104 @@
+"""A shelf is a set of documents with statistics of its own, such as the private ones or the shared ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from geometry.arrays import Floats, Ints
+from geometry.summary import Summary, combine
+from protocol.search import MAX_COPIES, Ask, Candidate, Query, Statistics, document_id
+from storage.database import Database
+from storage.index import matching, scoring
+from storage.index.segment import Segment
+
+PRIVATE = "private"
+SHARED = "shared"
+
+_Found = tuple[Segment, Ints, Floats]
+
+
+@dataclass(frozen=True)
+class Owner:
+    """Whose documents these are: the member id that their ids start with, and the name that `peer:` matches."""
+
+    id: str
+    folded_name: str = ""
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """A snapshot. Its `version` grows with each change of its documents, and merging segments is no change."""
+
+    database: Database
+    segments: tuple[Segment, ...] = ()
+    version: int = 0
+
+    @property
+    def documents(self) -> int:
+        return sum(segment.summary.documents for segment in self.segments)
+
+    def summary(self) -> Summary:
+        return combine([segment.summary for segment in self.segments])
+
+    def statistics(self, query: Query) -> Statistics:
+        terms = np.array([term for term, _ in query.terms], np.int64)
+        total = Statistics(0, 0, [0] * len(terms))
+        for segment in self.segments:
+            summary = segment.summary
+            total = total.plus(Statistics(summary.documents, summary.length, summary.frequencies_of(terms).tolist()))
+        return total
+
+    def search(self, ask: Ask, owner: Owner) -> list[Candidate]:
+        query, reader = ask.query, self.database.reader
+        weighting = scoring.Weighting(query, ask.statistics)
+        masks = [matching.allowed(reader, segment, query, owner.folded_name) for segment in self.segments]
+        depth = 2**31 if query.newest_first else ask.depth
+        while True:
+            floor = ask.floor
+            found: list[_Found] = []
+            for segment, mask in zip(self.segments, masks, strict=True):
+                if query.scored:
+                    documents, scores, floor = scoring.best(segment, weighting, mask, depth, floor)
+                else:
+                    documents = np.flatnonzero(segment.alive if mask is None else mask)
+                    scores = np.zeros(len(documents))
+                if len(documents):
+                    found.append((segment, documents, scores))
+            candidates, rows = _fold(found, floor, ask, owner)
+            if len(candidates) == ask.depth or floor == ask.floor:
+                break
+            depth *= 4  # Copies took some of the places, and the floor must count distinct contents.
+        if ask.vectors and rows:
+            marks = ",".join("?" * len(rows))
+            vectors = dict(reader.execute(f"SELECT row, vector FROM sketches WHERE row IN ({marks})", rows))
+            for candidate, row in zip(candidates, rows, strict=True):
+                candidate.vector = vectors.get(row, b"")
+        return candidates
+
+
+def _fold(found: Sequence[_Found], floor: float, ask: Ask, owner: Owner) -> tuple[list[Candidate], list[int]]:
+    """The best contents in their final order, and a row for each."""
+    if not found:
+        return [], []
+    parts = [
+        (scores, *[column.take(documents) for column in (segment.digests, segment.dates, segment.ids, segment.rows)])
+        for segment, documents, scores in found
+    ]
+    columns = parts[0] if len(parts) == 1 else [np.concatenate(column) for column in zip(*parts, strict=True)]
+    order = np.lexsort((columns[1], -columns[2 if ask.query.newest_first else 0]))
+    contents: dict[int, Candidate] = {}
+    rows = []
+    step = 2 * ask.depth + MAX_COPIES
+    for start in range(0, len(order), step):
+        batch = [column.take(order[start : start + step]).tolist() for column in columns]
+        for score, digest, date, number, row in zip(*batch, strict=True):
+            if digest in contents:
+                if len(contents[digest].ids) < MAX_COPIES:
+                    contents[digest].ids.append(document_id(owner.id, number))
+            elif len(contents) == ask.depth or score < floor:
+                return list(contents.values()), rows
+            else:
+                contents[digest] = Candidate(digest, score, [document_id(owner.id, number)], date)
+                rows.append(row)
+    return list(contents.values()), rows
