@@ -1,0 +1,22 @@
+"""`HOST:PORT`, with an IPv6 host in brackets."""
+
+import re
+
+from protocol.errors import BadInput
+
+DEFAULT_PORT = 7477
+_HOST = re.compile(r"\[[0-9A-Fa-f:.]+(%\w+)?\]|([\w-]{1,63}\.)*[\w-]{0,63}", re.ASCII)
+
+
+def split_address(address: str) -> tuple[str, int]:
+    """An empty host stands for every interface."""
+    host, _, port = address.rpartition(":") if ":" in address.rpartition("]")[2] else (address, "", str(DEFAULT_PORT))
+    if not (_HOST.fullmatch(host) and re.fullmatch("[0-9]{1,5}", port) and int(port) < 2**16):
+        raise BadInput(
+            f"{address[:80]!r} is not an address; write HOST:PORT, such as server.example.org:{DEFAULT_PORT}"
+        )
+    return host.strip("[]"), int(port)
+
+
+def join_address(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
