@@ -5,18 +5,27 @@ from datetime import UTC, datetime
 
 from protocol.content import Content
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
-_BREAKS = dict.fromkeys("\r\x0b\x0c\x85", "\n") | dict.fromkeys("\x1c\x1d\x1e\x1f", " ")
+_CONTROLS = re.compile("\x1b\\[[0-9;]*[mK]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_INSTEAD = (
+    dict.fromkeys("\r\x0b\x0c", "\n")
+    | dict.fromkeys("\x1c\x1d\x1e\x1f", " ")
+    # As in a browser: what is labelled Latin-1 holds the quotes and dashes of Windows-1252.
+    | {chr(code): bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
+)
 _ASCII_CONTROLS = bytes((*range(9), *range(11, 32), 127))
 _GAPS = re.compile(r"\n\s*\n")
 _LINE_END_HYPHEN = re.compile(r"[-\xad](?<=[^\W\d_]{2}.)[ \t]*\n[ \t]*(?=([^\W\d_]))")
 _JUNK_TITLE = re.compile(
-    r"microsoft (office )?\w+ - .*|.*\.(docx?|pdf|pptx?|xlsx?|od[tps]|rtf|txt|dvi|tex|e?ps|indd|qxd|html?|tmp)|[\W_]*"
-    r"|(untitled|unknown|unbenannt|sans titre|no title|title|document|presentation|slide|folie|book)"
-    r"( document)?[ -]?\d*|powerpoint[- ]pr\w+|pr\w+ (de |do |di )?powerpoint",
+    r"microsoft (office )?(word|powerpoint|excel) - .*|powerpoint[- ]pr\w+|pr\w+ (de |do |di )?powerpoint|[\W_]*"
+    r"|.*\.(docx?|pdf|pptx?|xlsx?|od[tps]|rtf|txt|dvi|pages|tex|e?ps|indd|qxd|html?|tmp)"
+    r"|\(?(untitled|unknown|anonymous|unbenannt|sans titre|no title|title|document|presentation|slide|folie)"
+    r"( document| presentation| spreadsheet)?[ -]?\d*\)?|book\d",
     re.IGNORECASE,
 )
-_JUNK_AUTHOR = re.compile(r"unknown|admin(istrator)?|owner|author|((microsoft office|windows) )?user", re.IGNORECASE)
+_JUNK_AUTHOR = re.compile(
+    r"unknown|\(?anonymous\)?|admin(istrator)?|owner|author|((microsoft office|windows) )?user|python-\w+|openpyxl",
+    re.IGNORECASE,
+)
 _YEAR_FIRST = re.compile(r"(?:D:)?(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?|(\d\d)(\d\d)?\d*)?(?!\d)")
 _LONGEST_FIELD = 1000
 
@@ -25,7 +34,7 @@ def clean(text: str) -> str:
     """Valid Unicode, with no control character but the tab and the line feed."""
     if text.isascii() and len(text.encode().translate(None, _ASCII_CONTROLS)) == len(text):
         return text
-    return _CONTROLS.sub(lambda found: _BREAKS.get(found[0], ""), text.replace("\r\n", "\n"))
+    return _CONTROLS.sub(lambda found: _INSTEAD.get(found[0], ""), text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:

@@ -10,32 +10,31 @@ HEAD = 4096
 
 _READERS = {
     "pdf.read": "pdf",
-    "ocr.read_tiff": "tiff",
-    "office.read_word": "docx docm dotx dotm",
-    "office.read_slides": "pptx pptm ppsx ppsm potx",
+    "tiff.read": "tiff",
+    "word.read": "docx docm dotx dotm",
+    "slides.read": "pptx pptm ppsx ppsm potx",
     "opendocument.read": "odt ott odp otp odg fodt fodp",
     "sheets.read": "xlsx xlsm xltx xlsb xls ods ots",
     "legacy.read": "doc dot ppt pps msg",
     "rtf.read": "rtf",
     "epub.read": "epub",
-    "html.read": "html",
+    "html.read": "html svg",
     "mail.read": "eml mht",
-    "text.read_markdown": "md",
-    "text.read_table": "csv tsv",
+    "markdown.read": "md",
     "text.read_json": "json",
     "text.read_lines": "jsonl",
-    "text.read_notebook": "ipynb",
+    "markdown.read_notebook": "ipynb",
 }
 _CONTAINERS = {
     "archives.zip_members": "zip",
     "archives.tar_members": "tar",
-    "archives.compressed_member": "gz bz2 xz tgz",
+    "archives.compressed_member": "gz bz2 xz",
     "mail.messages": "mbox",
 }
 READERS = {kind: function for function, kinds in _READERS.items() for kind in kinds.split()}
 CONTAINERS = {kind: function for function, kinds in _CONTAINERS.items() for kind in kinds.split()}
-_TEXTUAL = {"html", "md", "csv", "tsv", "json", "jsonl"}
-_OFFICE = {kind for kind, reader in READERS.items() if reader.startswith(("office", "sheets", "legacy"))}
+_TEXTUAL = {"html", "svg", "md", "json", "jsonl"}
+_OFFICE = {kind for kind, reader in READERS.items() if reader.startswith(("word", "slides", "sheets", "legacy"))}
 _ALIASES = {
     "htm": "html",
     "xhtml": "html",
@@ -45,6 +44,7 @@ _ALIASES = {
     "mbx": "mbox",
     "tif": "tiff",
     "text": "txt",
+    "tgz": "tar",
 }
 
 ZIP = b"PK\x03\x04"
@@ -56,6 +56,8 @@ _HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|table)", re.IGN
 
 def named_kind(name: str) -> str:
     stem, _, extension = name.rpartition("/")[2].lower().rpartition(".")
+    if stem.endswith(".tar") and extension in CONTAINERS:
+        return "tar"
     return _ALIASES.get(extension, extension) if stem and extension.isalnum() and len(extension) <= 12 else ""
 
 

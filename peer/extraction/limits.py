@@ -11,6 +11,9 @@ MEMORY = 4096 * MB
 DOCUMENT = 512 * MB
 """For whatever is read whole. PDFs, archives and mailboxes are read a part at a time, so they may be larger."""
 
+PLAIN = 100 * MB
+"""For a file of plain text, all of which goes into the index."""
+
 TEXT = 256 * MB
 """Characters of text from one file."""
 

@@ -5,6 +5,7 @@ import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 
 from peer.extraction import kinds, limits
@@ -12,7 +13,7 @@ from peer.extraction.cleaning import one_line, polish
 from peer.extraction.result import Extraction, Found, Skip, Unreadable
 from peer.extraction.source import Allowance, Member, Source
 from peer.extraction.worker import report_progress
-from protocol.content import Content
+from protocol.content import Content, Page
 from protocol.errors import NotFound
 
 _TURN = 0.2
@@ -66,15 +67,26 @@ def original(path: Path, key: str) -> bytes:
 def read(source: Source) -> Found:
     """Yields the documents in a source. Their keys are relative to it."""
     try:
-        head = _identify(source)
+        _identify(source)
         if source.kind in kinds.CONTAINERS:
             yield from _read_members(source)
-        elif head.startswith(kinds.OLE) and kinds.is_locked(source.kind, source.read()):
+        elif source.head.startswith(kinds.OLE) and kinds.is_locked(source.kind, source.read()):
             yield Skip("password", detail="it is encrypted")
         else:
             yield from _read_document(source)
     except Exception as error:
         yield explain(error)
+
+
+def attach(content: Content, parent: Source, name: str, data: bytes, charset: str | None = None) -> Iterator[Skip]:
+    """Adds an attachment's text to `content`, as pages labelled with its name. Yields what could not be read."""
+    member = Member(name, lambda: parent.inner(name, BytesIO(data), len(data), charset))
+    for found in _read_member(member):
+        if isinstance(found, Skip):
+            yield found
+            continue
+        for page in found.pages or [Page(found.key)]:
+            content.pages.append(Page(page.text, ", ".join(filter(None, (found.key, page.label)))))
 
 
 def explain(error: Exception) -> Skip:
@@ -94,17 +106,16 @@ def _opened(path: Path | str) -> Iterator[Source]:
     status = os.stat(path)  # noqa: PTH116 - making a Path would cost as much as reading a note
     if not stat.S_ISREG(status.st_mode):
         raise Unreadable("unsupported", "it is not a regular file")
-    with open(path, "rb", buffering=kinds.HEAD) as stream:  # noqa: PTH123
+    with open(path, "rb", buffering=2 * kinds.HEAD) as stream:  # noqa: PTH123
         yield Source(os.path.basename(path), stream, status.st_size, Allowance(status.st_size))  # noqa: PTH119
 
 
-def _identify(source: Source) -> bytes:
-    head = source.stream.read(kinds.HEAD)
-    if not head:
+def _identify(source: Source) -> None:
+    source.head = source.stream.read(kinds.HEAD)
+    if not source.head:
         raise Unreadable("no text", "it is empty")
     source.stream.seek(0)
-    source.kind = kinds.kind_of(source.name, head)
-    return head
+    source.kind = kinds.kind_of(source.name, source.head)
 
 
 def _members(source: Source) -> Iterator[Member]:
@@ -133,20 +144,22 @@ def _read_members(source: Source) -> Found:
     for member in _members(source):
         listed = False
         for found in _read_member(member):
-            found.key = "/".join(filter(None, (member.key, found.key)))
-            if isinstance(found, Content):
-                listed = True
-                found.date = member.date if found.date is None else found.date
+            listed = listed or isinstance(found, Content)
             yield found
-        if not listed:
+        if member.key and not listed:
             yield Content([], kinds.named_kind(member.key), member.key, date=member.date)
 
 
 def _read_member(member: Member) -> Found:
     try:
-        yield from read(member.open())
+        findings = read(member.open())
     except Exception as error:
-        yield explain(error)
+        findings = iter([explain(error)])
+    for found in findings:
+        found.key = "/".join(filter(None, (member.key, found.key)))
+        if isinstance(found, Content) and found.date is None:
+            found.date = member.date
+        yield found
 
 
 def _find(source: Source, key: str) -> bytes:

@@ -1,5 +1,6 @@
 """Reads JSON Lines files of records, such as a catalogue export."""
 
+import json
 from collections.abc import Iterator
 from io import TextIOWrapper
 from pathlib import Path
@@ -9,18 +10,19 @@ import msgspec
 
 from peer.extraction import limits
 from peer.extraction.cleaning import clean, date_of, one_line
-from peer.extraction.decoding import encoding_of
+from peer.extraction.decoding import decode, encoding_of
 from peer.extraction.result import Skip
 from protocol.content import Content, Page
 
 _BATCH = 4 * limits.MB
+_SAMPLE = 2**16
 _ADVICE = 'Write each record on one line, as a JSON object with "_id", "title" and "text".'
 
 
 class _Record(msgspec.Struct, gc=False):
     id: str | int | float = msgspec.field(name="_id")
-    title: Any = None
-    text: Any = None
+    title: Any = ""
+    text: Any = ""
     url: Any = None
     author: Any = None
     date: Any = None
@@ -36,26 +38,86 @@ def read_records(path: Path) -> Iterator[list[Content | Skip]]:
 
 
 def record_batches(stream: IO[bytes]) -> Iterator[list[Content | Skip]]:
-    encoding = encoding_of(stream.read(65536))
-    stream.seek(0)
-    lines = TextIOWrapper(stream, encoding if encoding != "ascii" else "utf-8", "replace")
-    number = 0
-    while chunk := lines.readlines(_BATCH):
-        batch: list[Content | Skip] = []
-        for line in chunk:
-            number += 1
-            if line := line.strip("\ufeff \t\n"):
-                try:
-                    r = _decode(line)
-                    batch.append(
-                        Content(
-                            [Page(clean(str(r.text or "")))],
-                            "record",
-                            str(r.id),
-                            one_line(str(r.title or "")),
-                            date=date_of(r.date and str(r.date)),
-                        )
-                    )
-                except msgspec.DecodeError as error:
-                    batch.append(Skip("damaged", f"line {number}", str(error), _ADVICE))
+    batch: list[Content | Skip] = []
+    size = 0
+    for number, line in enumerate(_lines(stream), 1):
+        if len(line) > limits.RECORD:
+            batch.append(Skip("too large", f"line {number}", f"it is over {limits.RECORD // limits.MB} MB", _ADVICE))
+            continue
+        try:
+            batch.append(_content(_decode(line)))
+        except (ValueError, RecursionError):
+            batch += _second_try(line, number)
+        size += len(line)
+        if size >= _BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
         yield batch
+
+
+def _lines(stream: IO[bytes]) -> Iterator[str]:
+    """No line is held whole if it is over the limit."""
+    encoding = encoding_of(stream.read(_SAMPLE)) or "utf-8"
+    stream.seek(0)
+    text = TextIOWrapper(stream, encoding, "surrogateescape" if encoding == "utf-8" else "replace")
+    try:
+        while line := text.readline(limits.RECORD + 1):
+            yield line
+            while line and line[-1] != "\n":
+                line = text.readline(_BATCH)
+    finally:
+        if not stream.closed:
+            text.detach()
+
+
+def _second_try(line: str, number: int) -> list[Content | Skip]:
+    """Allows what exports hold though JSON does not: NaN, raw tabs, half an emoji, a comma between records."""
+    line = decode(line.encode(errors="surrogateescape")).strip().strip("\ufeff\x1a\x00,")
+    if line in ("", "[", "]"):
+        return []
+    try:
+        fields = json.loads(line, strict=False, parse_constant=lambda _: None)
+        return [_content(msgspec.convert(fields, _Record))]
+    except json.JSONDecodeError as error:
+        problem = f"it is not JSON ({error.msg.lower()}, column {error.colno})"
+    except (ValueError, RecursionError) as error:
+        problem = one_line(str(error))
+    return [Skip("damaged", f"line {number}", problem, _ADVICE)]
+
+
+def _content(record: _Record) -> Content:
+    # A spreadsheet or a data frame turns the id 7 into 7.0.
+    key = clean(str(int(record.id) if isinstance(record.id, float) and record.id.is_integer() else record.id)).strip()
+    if not key:
+        raise ValueError("its `_id` is empty")
+    text = record.text if type(record.text) is str else _words(record.text, "\n\n")
+    content = Content([Page(clean(text))], "record", key)
+    if record.title != "":
+        content.title = one_line(_words(record.title, "; "))
+    if record.author:
+        content.author = one_line(_words(record.author, "; "))
+    if record.url:
+        content.url = one_line(_words(record.url[0] if isinstance(record.url, list) else record.url, ""))
+    if record.date:
+        content.date = _date(record.date)
+    return content
+
+
+def _words(value: Any, separator: str) -> str:
+    if isinstance(value, list):
+        return separator.join(filter(None, (_words(part, separator) for part in value)))
+    if isinstance(value, dict):
+        return _words(list(value.values()), " ")
+    return "" if value is None else str(value)
+
+
+def _date(value: Any) -> int | None:
+    """A number is a year, a date such as 20240131, or the seconds or milliseconds since 1970, by its size."""
+    if not isinstance(value, int | float):
+        return date_of(_words(value, "-"))
+    if not -1e14 < value < 1e14:
+        return None
+    if 0 < value < 1e8:
+        return date_of(str(int(value)))
+    return int(value if abs(value) < 1e11 else value / 1000)

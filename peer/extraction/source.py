@@ -6,7 +6,10 @@ from io import BytesIO
 from typing import IO, NamedTuple
 
 from peer.extraction import limits
+from peer.extraction.decoding import decode
 from peer.extraction.result import Unreadable
+
+_UNPACK = "If you trust it, unpack it into an indexed folder."
 
 
 class Allowance:
@@ -21,7 +24,7 @@ class Allowance:
             raise Unreadable(
                 "too large",
                 f"it unpacks to more than {limits.EXPANSION} times its size",
-                "If you trust it, unpack it into an indexed folder.",
+                _UNPACK,
             )
         if members > self.members:
             raise Unreadable("too large", f"it holds more than {limits.MEMBERS:,} files")
@@ -31,25 +34,35 @@ class Allowance:
 
 @dataclass(slots=True)
 class Source:
+    """`head` and `kind` are filled in before a reader sees it. `charset` is what a mail says of its attachment."""
+
     name: str
     stream: IO[bytes]
     size: int
     allowance: Allowance
     depth: int = 0
-    kind: str = ""
     charset: str | None = None
+    head: bytes = b""
+    kind: str = ""
 
     def read(self, limit: int = limits.DOCUMENT) -> bytes:
+        if self.size == len(self.head):
+            return self.head
         check_size(self.size, limit)
         self.stream.seek(0)
         return self.stream.read(self.size)
 
-    def inner(self, name: str, data: bytes, charset: str | None = None) -> "Source":
+    def text(self, limit: int = limits.DOCUMENT) -> str:
+        return decode(self.read(limit), self.charset)
+
+    def seekable(self) -> IO[bytes]:
+        """For readers that jump about, which is slow in a stream that is being unpacked."""
+        return BytesIO(self.read()) if self.depth else self.stream
+
+    def inner(self, name: str, stream: IO[bytes], size: int, charset: str | None = None) -> "Source":
         if self.depth >= limits.NESTING:
-            raise Unreadable(
-                "too large", f"it is nested more than {limits.NESTING} deep", "Unpack it into an indexed folder."
-            )
-        return Source(name, BytesIO(data), len(data), self.allowance, self.depth + 1, charset=charset)
+            raise Unreadable("too large", f"it is nested more than {limits.NESTING} deep", _UNPACK)
+        return Source(name, stream, size, self.allowance, self.depth + 1, charset)
 
 
 class Member(NamedTuple):

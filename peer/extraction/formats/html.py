@@ -5,7 +5,6 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from peer.extraction.cleaning import date_of, paragraphs, real_author, real_title
-from peer.extraction.decoding import decode
 from peer.extraction.result import Found
 from peer.extraction.source import Source
 from protocol.content import Content, Page
@@ -28,12 +27,12 @@ _EMPTY_TAG = re.compile(r"<(title|script|style|iframe|textarea)\b[^<>]*/>", re.I
 
 
 def read(source: Source) -> Found:
-    yield parse(decode(source.read()))
+    yield parse(source.text(), source.kind)
 
 
-def parse(markup: str) -> Content:
+def parse(markup: str, kind: str = "html") -> Content:
     # To an HTML parser, XHTML's <title/> would swallow the rest of the page.
-    page = LexborHTMLParser(_EMPTY_TAG.sub("", markup).lstrip("\ufeff"))
+    page = LexborHTMLParser(_EMPTY_TAG.sub("", markup))
     title = page.css_first("title:not(svg *)")
     meta = {
         (tag.get("name") or tag.get("property") or "").lower(): tag.get("content")
@@ -41,7 +40,7 @@ def parse(markup: str) -> Content:
     }
     return Content(
         [Page(_text(page.root) if page.root else "")],
-        "html",
+        kind,
         title=real_title(title.text() if title else None),
         author=real_author(next(filter(None, map(meta.get, _AUTHOR)), None)),
         date=date_of(next(filter(None, map(meta.get, _DATE)), None)),

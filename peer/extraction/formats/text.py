@@ -1,13 +1,41 @@
-"""Plain text."""
+"""Plain text, which includes source code, CSV and any file of unknown type that turns out to be text."""
 
-from peer.extraction.decoding import decode
-from peer.extraction.result import Found
+import json
+import re
+from itertools import chain
+
+from peer.extraction import limits
+from peer.extraction.decoding import encoding_of
+from peer.extraction.records import record_batches
+from peer.extraction.result import Found, Unreadable
 from peer.extraction.source import Source
 from protocol.content import Content, Page
 
+_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
+
 
 def read(source: Source) -> Found:
-    yield Content([Page(decode(source.read()))], source.kind)
+    yield Content([Page(plain(source))], source.kind)
 
 
-read_markdown = read_table = read_json = read_lines = read
+def plain(source: Source) -> str:
+    if not encoding_of(source.head, source.charset):
+        raise Unreadable("unsupported", "it is not text, nor in a format that can be read")
+    return source.text(limits.PLAIN)
+
+
+def read_json(source: Source) -> Found:
+    """Escapes are undone, because they would hide or join words."""
+    yield Content([Page(_ESCAPES.sub(lambda found: json.loads(f'"{found[0]}"'), plain(source)))], source.kind)
+
+
+def read_lines(source: Source) -> Found:
+    """JSON Lines are records if most of the first ones have an id and some words, and otherwise text."""
+    batches = record_batches(source.stream)
+    first = next(batches, [])
+    if 2 * sum(isinstance(found, Content) and bool(found.title or found.pages[0].text) for found in first) >= (
+        len(first) or 1
+    ):
+        yield from chain(first, chain.from_iterable(batches))
+    else:
+        yield from read_json(source)
