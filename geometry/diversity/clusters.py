@@ -9,7 +9,7 @@ RESOLUTION = 1.25
 ALIKE = 0.25
 """A cosine that is never put down to chance, even in a list whose documents are all this alike."""
 LOOSE = 1 / 3
-"""A document belongs nowhere if its tie to its group is below this share of the average."""
+"""A document belongs nowhere if its tie to its group is below this share of the average, and below `ALIKE`."""
 SWEEPS = 10
 
 
@@ -23,7 +23,8 @@ def clusters(similarity: Floats) -> list[Ints]:
     np.fill_diagonal(excess, 0)
     labels = _settle(excess, _merge(excess))
     ties = (links * (labels[:, None] == labels)).sum(axis=1)
-    groups = [np.flatnonzero((labels == label) & (ties > LOOSE * ties.mean())) for label in np.unique(labels)]
+    tied = ties > min(LOOSE * ties.mean(), ALIKE)
+    groups = [np.flatnonzero((labels == label) & tied) for label in np.unique(labels)]
     return sorted((group for group in groups if len(group) > 1), key=lambda group: (-len(group), group[0]))
 
 

@@ -5,10 +5,10 @@ import numpy as np
 from geometry.arrays import Floats
 from geometry.diversity.similarity import shared_terms
 
-RESEMBLANCE = 0.7
-"""The share of their terms, and of those terms' occurrences, that two versions of one text have in common."""
-FEWEST_TERMS = 20
-"""In a shorter text, such as a catalogue record, one word can be all that tells two works apart."""
+SHORT, LONG = 20, 40
+"""Terms in common. Below the first, as in a catalogue record, one word can be all that tells two works apart."""
+STRICT, LENIENT = 0.9, 0.75
+"""The share of their terms, and of those terms' occurrences, that two short or two long versions have in common."""
 
 
 def originals(counts: Floats) -> dict[int, int]:
@@ -18,11 +18,12 @@ def originals(counts: Floats) -> dict[int, int]:
     """
     shared = shared_terms(counts)
     sizes = shared.diagonal()
-    close = (shared >= FEWEST_TERMS) & (shared >= RESEMBLANCE * (sizes + sizes[:, None] - shared))
+    needed = np.interp(shared, (SHORT, LONG), (STRICT, LENIENT))
+    close = (shared >= SHORT) & (shared >= needed * (sizes + sizes[:, None] - shared))
     found: dict[int, int] = {}
     for earlier, later in np.argwhere(np.triu(close, 1)).tolist():
         if earlier not in found and later not in found:
             pair = counts[[earlier, later]]
-            if pair.min(axis=0).sum() >= RESEMBLANCE * pair.max(axis=0).sum():
+            if pair.min(axis=0).sum() >= needed[earlier, later] * pair.max(axis=0).sum():
                 found[later] = earlier
     return found

@@ -21,7 +21,8 @@ DEFAULT = "density"
 
 CHOSEN = 20
 """By then the meanings are covered, and the incoming order is the better guide."""
-REMEMBERED = 100
+REMEMBERED = 50
+"""How many of the latest documents read count as covering their subjects."""
 
 
 def diversify(method: str = DEFAULT, read: Sequence[bytes] = ()) -> Stage:
@@ -52,7 +53,7 @@ def diversify(method: str = DEFAULT, read: Sequence[bytes] = ()) -> Stage:
 
 
 def _choose(method: selection.Method, vectors: list[bytes], seen: list[bytes]) -> list[int]:
-    if len(vectors) < 2 or not any(vectors):
+    if len(set(vectors)) < 2:
         return []
     similarity = cosines(unpack(vectors + seen)[0])
     return method(similarity, selection.relevance_by_rank(len(vectors)), min(CHOSEN - 1, len(vectors)))

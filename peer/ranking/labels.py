@@ -48,8 +48,12 @@ class _Use(NamedTuple):
 def labels_of(groups: Sequence[Sequence[int]], texts: Sequence[str], query: str, language: str) -> list[str]:
     """A different label for each group of places in `texts`."""
     asked = {word.stem for word in _words(query, language)}
+    worded = [_words(text[:READ], language) for text in texts]
+    holders = Counter(stem for words in worded for stem in {word.stem for word in words})
     # Reversed, so that a phrase's first use in a text is the one that is kept.
-    uses = [dict(reversed(list(_phrases(text[:READ], language, asked)))) for text in texts]
+    uses = [
+        dict(reversed(list(_phrases(text, words, asked, holders)))) for text, words in zip(texts, worded, strict=True)
+    ]
     everywhere = Counter(phrase for used in uses for phrase in used)
     taken: set[Phrase] = set()
     labels: list[str] = []
@@ -85,7 +89,7 @@ def _worth(uses: list[_Use], everywhere: int) -> float:
     """Recall times precision, less one use that may be chance. A phrase that always goes on the same way is cut off."""
     worth = sum(use.weight for use in uses) * (len(uses) - 1) / everywhere
     for neighbours in ([use.before for use in uses], [use.after for use in uses]):
-        if any(word and count >= ALWAYS * len(uses) for word, count in Counter(neighbours).items()):
+        if any(word and neighbours.count(word) >= ALWAYS * len(uses) for word in set(neighbours)):
             worth *= FRAGMENT
     return worth
 
@@ -96,16 +100,18 @@ def _spelling(uses: list[_Use]) -> str:
     return max(ways, key=lambda way: ways[way] / (3 if way.isupper() else 1))
 
 
-def _phrases(text: str, language: str, asked: set[str]) -> Iterator[tuple[Phrase, _Use]]:
+def _phrases(text: str, words: list[_Word], asked: set[str], holders: Counter[str]) -> Iterator[tuple[Phrase, _Use]]:
     """Each short run of words, unbroken by punctuation, that says something that the query does not."""
     title_end = text.find("\n")
-    for run in _runs(text, _words(text, language)):
+    for run in _runs(text, words):
         around = ["", *(word.stem for word in run), ""]
         for place, first in enumerate(run):
             if first.filler:
                 continue
             length, telling = 0, False
             for stop, last in enumerate(run[place : place + MOST_SIGNS], place + 1):
+                if stop > place + 1 and 1 in (holders[first.stem], holders[last.stem]):
+                    break  # No other text can share this phrase.
                 length += 1 if last.sign else WORD
                 written = text[first.start : last.end]
                 if length > MOST_SIGNS or len(written) > LONGEST:
