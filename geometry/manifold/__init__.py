@@ -1,0 +1,1 @@
+"""Clickstreams as paths on a surface, after Sonntag and Zapatrin's "Macrodynamics of users' behavior"."""
