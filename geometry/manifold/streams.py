@@ -30,7 +30,7 @@ def cut(users: Ints, times: Floats, queries: Ints, clicks: Vectors) -> Ints:
 
     new_stream = np.zeros(len(users), bool)
     new_stream[firsts[~bridged]] = True
-    return np.cumsum(new_stream) - 1
+    return np.asarray(np.cumsum(new_stream) - 1)
 
 
 def layers(streams: Ints) -> Ints:

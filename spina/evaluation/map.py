@@ -75,7 +75,7 @@ def evaluate(clicks: Sequence[Click], dimensions: int = 2, language: str = "en")
     for fold in range(FOLDS):
         others = Clickstreams([paths.clicks[i] for i in np.flatnonzero(folds != fold)], language=language)
         for step, found in _ranks(Guide(others, dimensions), paths, steps[folds[steps] == fold]):
-            askers.append(paths.users[step])
+            askers.append(int(paths.users[step]))
             for predictor, rank in found.items():
                 ranks[predictor].append(rank)
         weights = TermWeights.sorting(others.vocabulary.terms, refit(others.vectors(), others.origins))
@@ -91,7 +91,7 @@ def evaluate(clicks: Sequence[Click], dimensions: int = 2, language: str = "en")
         score_cuts(clicks, language),
         len(steps),
         len(askers),
-        {name: _prediction(np.array(ranks[name]), np.array(ranks[_BASELINE]), np.array(askers)) for name in ranks},
+        {name: _prediction(np.array(ranks[name]), np.array(ranks[_BASELINE]), askers) for name in ranks},
         Change(root_mean_square(before), root_mean_square(after)),
         Change(*slopes),
     )
@@ -132,7 +132,7 @@ def _ranks(guide: Guide, paths: Clickstreams, steps: Ints) -> Iterator[tuple[int
         yield step, ranks
 
 
-def _prediction(ranks: Floats, baseline: Floats, users: Ints) -> Prediction:
+def _prediction(ranks: Floats, baseline: Floats, users: list[int]) -> Prediction:
     mrr = interval(1 / ranks, users)
     top_1, top_5 = float(np.mean(ranks <= 1)), float(np.mean(ranks <= 5))
     return Prediction(mrr.mean, mrr.low, mrr.high, top_1, top_5, paired_p(1 / ranks, 1 / baseline, users))
