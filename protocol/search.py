@@ -87,6 +87,7 @@ class Candidate(Message):
     """One content, with the ids of its identical copies.
 
     `score` is what its content earns. `lift` is what behaviour adds to the worth of its place in that order.
+    `type` and a hash of the `folder` come with the `vector`.
     """
 
     digest: Hash
@@ -98,6 +99,8 @@ class Candidate(Message):
     lift: float = 0.0
     why: list[Reason] = []
     private: bool = False
+    type: Name = ""
+    folder: Hash = 0
 
 
 Stage = Callable[[list[Candidate]], list[Candidate]]
@@ -134,6 +137,7 @@ class Ask(Request[Answer]):
     embeddings: Name = ""
     seconds: Amount = 0.0
     shelf: Name = ""
+    budget: Count = 0
 
 
 class Results(Message):
@@ -159,6 +163,7 @@ class Search(Request[Results]):
     embeddings: Name = ""
     taste: Taste | None = None
     budget: Count = 0
+    analysis: Name = ""
 
 
 class Snippet(Message):
@@ -189,3 +194,4 @@ class Describe(Request[list[Description]]):
 
     ids: Annotated[list[Name], Meta(max_length=MAX_DEPTH * MAX_COPIES)]
     query: Query = field(default_factory=Query)
+    seconds: Amount = 1.0

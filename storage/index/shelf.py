@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from zlib import crc32
 
 import numpy as np
 
@@ -16,6 +17,7 @@ PRIVATE = "private"
 SHARED = "shared"
 
 _Found = tuple[Segment, Ints, Floats]
+_SKETCHES = "SELECT row, vector, type, folded_folder FROM sketches JOIN documents USING (row) WHERE row IN"
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,10 @@ class Shelf:
                 break
             depth *= 4  # Copies took some of the places, and the floor must count distinct contents.
         if ask.vectors and rows:
-            marks = ",".join("?" * len(rows))
-            vectors = dict(reader.execute(f"SELECT row, vector FROM sketches WHERE row IN ({marks})", rows))
-            for candidate, row in zip(candidates, rows, strict=True):
-                candidate.vector = vectors.get(row, b"")
+            by_row = dict(zip(rows, candidates, strict=True))
+            for row, vector, kind, folder in reader.execute(f"{_SKETCHES} ({','.join('?' * len(rows))})", rows):
+                candidate = by_row[row]
+                candidate.vector, candidate.type, candidate.folder = vector, kind, crc32((owner.id + folder).encode())
         return candidates
 
 
@@ -88,7 +90,7 @@ def _fold(found: Sequence[_Found], floor: float, ask: Ask, owner: Owner) -> tupl
     columns = parts[0] if len(parts) == 1 else [np.concatenate(column) for column in zip(*parts, strict=True)]
     order = np.lexsort((columns[1], -columns[2 if ask.query.newest_first else 0]))
     contents: dict[int, Candidate] = {}
-    rows = []
+    rows: list[int] = []
     step = 2 * ask.depth + MAX_COPIES
     for start in range(0, len(order), step):
         batch = [column.take(order[start : start + step]).tolist() for column in columns]

@@ -1,0 +1,1 @@
+"""Sources of evidence about relevance, and the stages that rank by them."""

@@ -1,0 +1,88 @@
+import sys
+from pathlib import Path
+
+import click
+
+from spina.cli import json_option
+
+_OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+
+@click.command("retrieval")
+@click.argument("collection", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--rank", metavar="MODE", default="default", help="The mode of --run. semantic and joint add meaning.")
+@click.option("--run", type=_OUTPUT, help="Write the TREC run of --rank.")
+@click.option("--peers", type=click.IntRange(1, 1024), default=1, help="Spread the documents over this many peers.")
+@click.option("--budget", type=click.IntRange(1), help="Ask at most this many of the peers.")
+@click.option("--language", "languages", multiple=True, help="The collection's language (default: detect it).")
+@click.option("--model", metavar="NAME", help="A folder or hub name of the embedding model.")
+@click.option("--embeddings", type=_OUTPUT, help="Keep the documents' embeddings in this file, for the next run.")
+@json_option
+def command(
+    collection: Path,
+    rank: str,
+    run: Path | None,
+    peers: int,
+    budget: int | None,
+    languages: tuple[str, ...],
+    model: str | None,
+    embeddings: Path | None,
+    as_json: bool,
+) -> None:
+    """Measure ranking with no history, by nDCG@10 against baselines.
+
+    COLLECTION holds corpus.jsonl, queries.jsonl and qrels/test.tsv, as in BEIR.
+    """
+    import asyncio
+    import tempfile
+
+    import msgspec
+
+    from peer.meaning.models import DEFAULT_MODEL
+    from peer.text.analyser import language_codes
+    from spina.evaluation import retrieval
+    from spina.evaluation.collection import Collection, indexed
+
+    if rank not in retrieval.RANKS:
+        raise click.UsageError(f"{rank!r} is not a mode; choose from {', '.join(retrieval.RANKS)}.")
+    if run and not run.parent.is_dir():
+        raise click.UsageError(f"The folder {run.parent} for --run does not exist.")
+    judged = Collection.read(collection)
+    codes = language_codes(languages) or (retrieval.language_in(judged),)
+    embedded = rank in ("semantic", "joint") or bool(model or embeddings)
+    routing: dict[str, float] = {}
+
+    async def search(scratch: Path) -> list[retrieval.Trial]:
+        async with indexed(judged.records, codes) as index:
+            trials = retrieval.trials_of(judged, index, codes)
+            if peers > 1 or budget:
+                from spina.evaluation.routing import evaluate_routing
+
+                routing.update(await evaluate_routing(judged, peers, budget or 0, codes, trials))
+            if embedded:
+                await retrieval.embed(trials, index, model or DEFAULT_MODEL, embeddings or scratch / "e.db", _progress)
+            return trials
+
+    with tempfile.TemporaryDirectory(prefix="spina-") as scratch:
+        trials = asyncio.run(search(Path(scratch)))
+    runs = {name: retrieval.run_of(trials, how) for name, how in retrieval.rankings(rank, embedded=embedded).items()}
+    rows = retrieval.table(runs, judged.judgments)
+    if run:
+        run.write_text("".join(retrieval.trec_lines(runs[rank], rank)), encoding="utf-8")
+    sizes = {"documents": len(judged.records), "queries": len(trials), "languages": codes}
+    if as_json:
+        click.echo(msgspec.json.encode(sizes | {"ndcg@10": rows, "routing": routing}))
+        return
+    click.echo(f"{len(judged.records):,} documents ({', '.join(codes)}) and {len(trials):,} queries.")
+    click.echo("p is from a paired randomisation test against the text order.\n")
+    click.echo(f"{'ranking':12}{'nDCG@10 [95% interval]':24}{'gain':>7}{'p':>8}{'better':>8}{'worse':>7}")
+    for name, row in rows.items():
+        against = f"{row.ndcg - rows['text'].ndcg:+7.3f}{row.p:8.4f}{row.better:8}{row.worse:7}" * (name != "text")
+        click.echo(f"{name:12}{f'{row.ndcg:.3f} [{row.low:.3f}, {row.high:.3f}]':24}{against}".rstrip())
+    for name, value in routing.items():
+        click.echo(f"{name}: {value:g}")
+
+
+def _progress(done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        click.echo(f"\rEmbedded {done:,} of {total:,} documents", nl=done == total, err=True)
