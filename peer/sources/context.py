@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec import Struct, convert
 
 from geometry.subspaces import joined, on_arc, one_hot
 from peer.sources.situation import Example
@@ -13,6 +14,14 @@ from protocol.search import Candidate
 _DAY = 86_400
 _OLDEST = np.log1p(30 * 365)
 _FOLDER, _TYPE, _AGE = 2, 1, 1
+
+
+class _Setting(Struct):
+    """What is not known of a document is like nothing else."""
+
+    folder: int = 0
+    type: str = ""
+    date: int = 0
 
 
 class Context(Source):
@@ -27,7 +36,8 @@ class Context(Source):
         return bool(hit.type)
 
     def collect(self, hits: list[Candidate]) -> Evidence:
-        documents = [*hits, *(example.document for example in self._examples)]
+        examples = [example.document for example in self._examples]
+        documents = convert([*hits, *examples], list[_Setting], from_attributes=True)
         dates = np.array([document.date for document in documents])
         ages = on_arc(np.log1p(np.maximum(time.time() - dates, 0) / _DAY) / _OLDEST) * (dates != 0)[:, None]
         folders, types = one_hot([each.folder for each in documents]), one_hot([each.type for each in documents])
