@@ -35,12 +35,11 @@ Address = tuple[int, str]
 Sums = tuple[int, str, bytes, bytes, int, Sequence[int]]
 """A cell without its tags: key, document, used, held, stamp and vouches."""
 
-_encode = msgpack.Encoder(order="deterministic").encode
-
 
 def _row(ledger: int, cell: Cell) -> tuple[Any, ...]:
-    vouches = _encode(cell.vouches) if cell.vouches else None
-    tags = _encode((sorted(cell.waiting), cell.voters))
+    vouches = msgpack.encode(cell.vouches) if cell.vouches else None
+    # Sorted, or the tags would tell in which order members came.
+    tags = msgpack.encode((sorted(cell.waiting), dict(sorted(cell.voters.items()))))
     return cell.key, cell.document, ledger, cell.used, cell.held, cell.stamp, vouches, tags
 
 

@@ -88,6 +88,12 @@ class Visits:
     def reports(self) -> list[Report]:
         return self._bodies(Report, "reports ORDER BY time")
 
+    def latest(self, limit: int, offset: int) -> list[Report]:
+        return self._bodies(Report, "reports ORDER BY time DESC LIMIT ? OFFSET ?", limit, offset)
+
+    def count(self) -> int:
+        return int(self.database.reader.execute("SELECT count(*) FROM reports").fetchone()[0])
+
     def report(self, report_id: str) -> Report | None:
         return next(iter(self._bodies(Report, "reports WHERE id = ?", report_id)), None)
 

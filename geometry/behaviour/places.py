@@ -12,14 +12,17 @@ from geometry.behaviour.reading import TRACED, bonus
 
 MAX_LIFT = 5.0
 
-FIRST_OPENED = 0.4
-ATTENTION_DECAY = 0.3
-TEXT_DECAY = 0.4
-LASTING_TEXT = 0.3
-PRIOR_OPENS = 2.0
-PRIOR_PAGE_OPENS = 3.0
-PRIOR_READINGS = 0.5
-READING_WEIGHT = 1.6
+PASSED_OVER = -1.0
+
+# Powers of the place: opens fall by the first for want of attention, and by the second for want of relevance.
+_ATTENTION_DECAY = 0.3
+_RELEVANCE_DECAY = 0.4
+_FIRST_OPENED = 0.4
+_PRIOR_OPENS = 1.5
+_PRIOR_READINGS = 0.5
+_READING_WEIGHT = 1.6
+# 2.5 would let evidence wash the text order out entirely. This leaves it a fifth of its say.
+_GAIN_TO_LIFT = 2.0
 
 _MAX_OWN_LIFT = 3.0
 _INDIFFERENT = 0.45
@@ -40,12 +43,12 @@ class Evidence(NamedTuple):
 
     def states(self) -> Floats:
         """Each candidate's mean visit, shrunk towards a usual one."""
-        return self.sums / (self.opened[:, None] + PRIOR_READINGS)
+        return self.sums / (self.opened[:, None] + _PRIOR_READINGS)
 
 
 def expected_opens(place: int) -> float:
     """How often a result is opened merely for being shown at this place."""
-    return float(FIRST_OPENED / place**ATTENTION_DECAY)
+    return float(_FIRST_OPENED / place**_ATTENTION_DECAY)
 
 
 def worth(size: int) -> Floats:
@@ -59,29 +62,29 @@ def order(lifts: Floats) -> Ints:
 
 
 def own_lifts(closeness: Floats) -> Floats:
-    """P/P: a close reading lifts a result and a glance lowers it."""
-    return _MAX_OWN_LIFT * np.tanh(_STEEPNESS * (closeness - _INDIFFERENT))
+    """P/P: a close reading lifts a result and a glance lowers it, but by less, since an answer may be found at once."""
+    return np.clip(_MAX_OWN_LIFT * np.tanh(_STEEPNESS * (closeness - _INDIFFERENT)), -_MAX_OWN_LIFT / 2, None)
 
 
 def engagement(evidence: Evidence, traces: Floats) -> Floats:
     """What one open of each candidate counts for. Reading has its full say only if every feature was measured."""
     measured = evidence.counts[:, :TRACED].sum(axis=1) / (TRACED * np.maximum(evidence.opened, 1e-9))
-    read: Floats = np.maximum(1 + READING_WEIGHT * measured * (2 * traces - 1), 0.1)
+    read: Floats = np.maximum(1 + _READING_WEIGHT * measured * (2 * traces - 1), 0.1)
     return read + 2 * bonus(evidence.states())
 
 
 def due_opens(evidence: Evidence) -> Floats:
     """The opens expected from position, scaled to how readily this group opens these results at all."""
-    readiness = (evidence.opened.sum() + PRIOR_PAGE_OPENS) / (evidence.expected.sum() + PRIOR_PAGE_OPENS)
+    readiness = (evidence.opened.sum() + 1) / (evidence.expected.sum() + 1)
     due: Floats = evidence.expected * readiness
     return due
 
 
 def group_lifts(evidence: Evidence, engaged: Floats) -> Floats:
     """Engaged opens over the opens that were due, shrunk to what the text order predicts."""
-    predicted = np.exp((1 - LASTING_TEXT) * TEXT_DECAY * worth(len(engaged)))
-    gain = (evidence.opened * engaged / predicted + PRIOR_OPENS) / (due_opens(evidence) + PRIOR_OPENS)
-    return _guarded(np.clip(np.log(gain) / TEXT_DECAY, -MAX_LIFT, MAX_LIFT), evidence.opened)
+    predicted = np.exp(_RELEVANCE_DECAY * worth(len(engaged)))
+    gain = (evidence.opened * engaged / predicted + _PRIOR_OPENS) / (due_opens(evidence) + _PRIOR_OPENS)
+    return _guarded(np.clip(_GAIN_TO_LIFT * np.log(gain), -MAX_LIFT, MAX_LIFT), evidence.opened)
 
 
 def _guarded(lifts: Floats, opened: Floats) -> Floats:

@@ -60,15 +60,20 @@ def direction(states: Floats, weights: Floats) -> Floats:
     """The unit vector along which close reading lies, from standardised visits and the prior."""
     traced = _known(states[:, :TRACED])
     scatter = (traced.T * weights) @ traced + PRIOR_VISITS * _PRIOR_COVARIANCE
-    values, vectors = np.linalg.eigh(scatter * np.outer(_RELIABILITY, _RELIABILITY))
+    return oriented(scatter * np.outer(_RELIABILITY, _RELIABILITY))
+
+
+def oriented(scatter: Floats) -> Floats:
+    """The eigenvector that explains most of the first feature, turned so that more of that feature is better."""
+    values, vectors = np.linalg.eigh(scatter)
     best: Floats = vectors[:, np.argmax(values * vectors[0] ** 2)]
     return best if best[0] > 0 else -best
 
 
 def trace(states: Floats, model: Floats) -> Floats:
     """tr(ρP) for ρ along (c, z) and P on the span of (1, model): a half for a usual visit, and 1 for the closest."""
-    traced = _known(states[:, :TRACED])
-    c = CLIP * math.sqrt(TRACED)
+    traced = _known(states[:, : len(model)])
+    c = CLIP * math.sqrt(len(model))
     traces: Floats = (c + traced @ model) ** 2 / (2 * (c * c + (traced * traced).sum(axis=1)))
     return traces
 

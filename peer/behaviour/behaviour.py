@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from peer.behaviour.feedback import Feedback, IsShared, Searched, owe, report_of
 from peer.behaviour.history import History, Need
 from peer.behaviour.outbox import Outbox
-from peer.behaviour.ranking import own_stage
+from peer.behaviour.ranking import own_stage, taste_of
 from protocol.link import Link
 from protocol.policy import Policy
 from protocol.search import Query, Stage, Statistics, Taste
@@ -62,9 +62,7 @@ class Behaviour:
         return True
 
     def taste(self, mode: Literal["pg", "gg", "default"], task: str, policy: Policy) -> Taste:
-        listed = task if task in policy.tasks else ""
-        model = [] if mode == "gg" else self.history.model.travelling(listed)
-        return Taste(mode, model, listed if policy.pooling == "tasks" else "")
+        return taste_of(self.history, mode, task, policy)
 
     def stage(self, query: Query, task: str, statistics: Statistics, *, alone: bool = False) -> Stage:
         """P/P. It is `alone` when no group evidence is applied beside it."""

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Mapping
+from hashlib import sha256
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct, structs
@@ -21,6 +22,11 @@ class Feedback(Struct):
     report_id: Name | None = None
     shown: Annotated[list[Name], Meta(max_length=MAX_DEPTH)] = []
     visits: Annotated[list[Reading], Meta(max_length=MAX_DEPTH)] = []
+
+    def __post_init__(self) -> None:
+        # UBI, which the history is exported as, allows no longer ids.
+        if self.report_id and len(self.report_id) > 100:
+            self.report_id = sha256(self.report_id.encode()).hexdigest()
 
 
 class Searched(NamedTuple):

@@ -18,6 +18,7 @@ from storage.visits import Reading, Report, Visit
 FITTED_VISITS = 1000
 VISITS_TO_TRAVEL = 20
 RECENT = 200
+JUST_NOW = 10
 SAME_TASK = 0.5
 NO_QUERY = 0.3
 
@@ -113,6 +114,18 @@ class History:
     def clicks_on(self, document: str, limit: int) -> Iterable[Click]:
         clicks = self._by_document.get(document)
         return islice(reversed(clicks.values()), limit) if clicks else ()
+
+    def passed_over(self, need: Need) -> dict[str, float]:
+        """The results that were just now skipped for a lower one, each with how related that search was."""
+        skipped: dict[str, float] = {}
+        for report in islice(reversed(self._reports.values()), JUST_NOW):
+            if relatedness := need.relatedness(report):
+                opened = {visit.id for visit in report.visits}
+                last = max((place for place, document in enumerate(report.shown) if document in opened), default=0)
+                for document in report.shown[:last]:
+                    if document not in opened:
+                        skipped[document] = max(relatedness, skipped.get(document, 0))
+        return skipped
 
     def read_for(self, need: Need, limit: int = 20) -> list[Read]:
         """The documents that were lately opened for searches like this one, newest first."""

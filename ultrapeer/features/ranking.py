@@ -17,19 +17,19 @@ from ultrapeer.features import cells
 READ_STEMS = 6
 
 Read = Callable[[list[int], list[str]], list[Sums]]
-Traces = Callable[[Evidence, Taste], Floats]
 
 
 def key_weights(policy: Policy, query: Query, statistics: Statistics, task: str) -> dict[int, float]:
     """The keys to read, each with its share of the query's idf. So similar queries share evidence, and no others."""
+    frequencies = dict(zip((term for term, _ in query.terms), statistics.frequencies, strict=True))
     idfs = {
-        term: bm25.idf(frequency, statistics.documents)
-        for (term, _), frequency in zip(query.terms, statistics.frequencies, strict=True)
-        if frequency
+        pool: bm25.idf(frequency, statistics.documents)
+        for pool in pools(policy, list(frequencies), task)
+        if (frequency := frequencies.get(pool, 1))
     }
-    rarest = sorted(pools(policy, list(idfs), task), key=lambda pool: -idfs.get(pool, 1.0))[:READ_STEMS]
-    total = sum(idfs.get(pool, 1.0) for pool in rarest)
-    return {cell_key(policy, pool): idfs.get(pool, 1.0) / total for pool in rarest}
+    rarest = sorted(idfs, key=idfs.__getitem__, reverse=True)[:READ_STEMS]
+    total = sum(idfs[pool] for pool in rarest)
+    return {cell_key(policy, pool): idfs[pool] / total for pool in rarest}
 
 
 def group_model(evidence: Evidence) -> Floats:
@@ -46,18 +46,20 @@ def fused_traces(evidence: Evidence, taste: Taste) -> Floats:
     return traces
 
 
-def group_stage(
-    read: Read, weights: dict[int, float], taste: Taste, month: int, traces: Traces = fused_traces
-) -> Stage:
+def evidence_on(candidates: list[Candidate], read: Read, weights: dict[int, float], month: int) -> Evidence | None:
+    places = {document: place for place, candidate in enumerate(candidates) for document in candidate.ids}
+    return cells.evidence(read(list(weights), list(places)), weights, places, len(candidates), month)
+
+
+def group_stage(read: Read, weights: dict[int, float], taste: Taste, month: int) -> Stage:
     """It leaves the order alone: the peer has its private hits and its own reading still to add."""
 
     def stage(candidates: list[Candidate]) -> list[Candidate]:
         head = candidates[:RERANK_DEPTH]
-        places = {document: place for place, candidate in enumerate(head) for document in candidate.ids}
-        evidence = cells.evidence(read(list(weights), list(places)), weights, places, len(head), month)
+        evidence = evidence_on(head, read, weights, month)
         if evidence is None:
             return candidates
-        engaged = engagement(evidence, traces(evidence, taste))
+        engaged = engagement(evidence, fused_traces(evidence, taste))
         lifts, due = group_lifts(evidence, engaged), due_opens(evidence)
         source = "group" if taste.mode == "default" else taste.mode
         for candidate, lift, *facts in zip(

@@ -1,0 +1,81 @@
+"""`spina eval behaviour`: ranking by behaviour, measured on a log of real people's searches."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from protocol.errors import BadInput
+from spina.cli import json_option
+
+if TYPE_CHECKING:
+    from spina.evaluation.behaviour import Result
+
+_OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+_HEADINGS = {
+    "pages": "nDCG@10 of result pages",
+    "visits": "Pair accuracy of single visits",
+    "pooling": "nDCG@10 of the default, by how evidence is pooled",
+}
+
+
+@click.command("behaviour")
+@click.argument("log", metavar="LOG.tsv", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--scores", type=_OUTPUT, help="Write a TSV with the scores pp, pg, gg and default of each row.")
+@click.option("--pooling", is_flag=True, help="Also pool evidence by queries and over everything, without the tasks.")
+@click.option("--curve", type=_OUTPUT, help="Draw the gain against the number of contributors in this SVG file.")
+@json_option
+def command(log: Path, scores: Path | None, pooling: bool, curve: Path | None, as_json: bool) -> None:
+    """Measure ranking by behaviour against baselines.
+
+    LOG.tsv has a row for each result shown, with the columns user, task, page, query, doc, rank, opened, dwell_s,
+    scroll_depth, scroll_turns, label and visit_label.
+    """
+    from spina.evaluation.behaviour import Evaluation
+    from spina.evaluation.behaviour_curve import draw
+    from spina.evaluation.behaviour_log import Log
+
+    for output in filter(None, (scores, curve)):
+        if not output.parent.is_dir() or (output.exists() and output.samefile(log)):
+            raise BadInput(f"cannot write {output}; choose a file other than the log, in a folder that exists")
+    evaluation = Evaluation(Log.read(log))
+    if scores:
+        scores.write_bytes(evaluation.scores_tsv().encode())
+    tables = {"pages": evaluation.page_table(), "visits": evaluation.visit_table()}
+    if pooling:
+        tables["pooling"] = evaluation.pooling_table()
+    gains = evaluation.curve() if curve else {}
+    if curve and not gains:
+        raise BadInput(f"{log} has no labelled task that three people did, so there is no curve; leave out --curve")
+    if curve:
+        curve.write_text(draw(gains, log.stem), encoding="utf-8")
+
+    if as_json:
+        figures: dict[str, Any] = {
+            name: {result.method: result.score._asdict() | {"p": result.p} for result in table}
+            for name, table in tables.items()
+        }
+        figures["differences"] = evaluation.differences()
+        figures["curve"] = {members: gain._asdict() for members, gain in gains.items()}
+        click.echo(json.dumps(figures))
+        return
+    for name, table in tables.items():
+        _print(_HEADINGS[name], table)
+    click.echo("Share of pages whose first three results differ")
+    for pair, share in evaluation.differences().items():
+        click.echo(f"  {pair:20}{share:.3f}")
+    if gains:
+        click.echo("\nGain over the engine's order, by the number of other members")
+        for members, gain in gains.items():
+            click.echo(f"  {members:<20}{gain}")
+
+
+def _print(heading: str, table: "list[Result]") -> None:
+    if not table:
+        click.echo(f"{heading}: the log has no labels for this\n")
+        return
+    click.echo(f"{heading}, with 95% intervals and paired tests against {table[0].method}")
+    for row, result in enumerate(table):
+        click.echo(f"  {result.method:20}{result.score}" + (f"  p={result.p:.4f}" if row else ""))
+    click.echo()

@@ -1,0 +1,3 @@
+from tests.harness.behaviour import lab
+
+__all__ = ["lab"]
