@@ -66,7 +66,7 @@ class Vectors:
 
     def unit(self, weights: Floats | None = None) -> "Vectors":
         """Rows of length 1, after each column is multiplied by its weight."""
-        values = self.values if weights is None else self.values * weights.astype(np.float32)[self.columns]
+        values = self.values if weights is None else self.values * weights[self.columns].astype(np.float32)
         lengths = np.sqrt(np.bincount(self.rows, values**2, self.count)).astype(np.float32)
         return Vectors(self.count, self.width, self.rows, self.columns, values / lengths[self.rows])
 

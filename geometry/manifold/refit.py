@@ -11,6 +11,7 @@ MOST_WEIGHT = 4.0
 _RESTRAINT = 0.25
 """What it costs, in squared jumps, to move one term's weight by a factor of e."""
 _MOST_JUMPS = 20_000
+_SEARCH = {"maxiter": 20, "maxcor": 4}
 
 Loss = Callable[[Floats], tuple[float, Floats]]
 
@@ -26,7 +27,7 @@ def refit(clicks: Vectors, origins: Ints) -> Floats:
     used, columns = np.unique(clicks.columns, return_inverse=True)
     loss = objective(Vectors(clicks.count, len(used), clicks.rows, columns, clicks.values))
     bounds = Bounds(-np.log(MOST_WEIGHT), np.log(MOST_WEIGHT))
-    fitted = minimize(loss, np.zeros(len(used)), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 20})
+    fitted = minimize(loss, np.zeros(len(used)), jac=True, method="L-BFGS-B", bounds=bounds, options=_SEARCH)
     weights = np.ones(clicks.width)
     weights[used] = np.exp(fitted.x)
     return weights

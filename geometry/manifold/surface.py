@@ -68,12 +68,12 @@ class Surface:
         return graph_metric(*self.derivatives(points))
 
     def slope(self) -> float:
-        """The root mean square of the gradient where people jumped."""
+        """The root mean square of the gradient where people jumped, or at a sample of those spots."""
         if not len(self.centres):
             return 0.0
-        parts = np.array_split(self.centres, 1 + len(self.centres) ** 2 // _KERNEL_VALUES_AT_ONCE)
-        squares = np.concatenate([(self.derivatives(part)[0] ** 2).sum(axis=1) for part in parts])
-        return float(np.sqrt(np.average(squares, weights=self.counts)))
+        sample = slice(None, None, 1 + len(self.centres) ** 2 // (3 * _KERNEL_VALUES_AT_ONCE))
+        gradient, _ = self.derivatives(self.centres[sample])
+        return float(np.sqrt(np.average((gradient**2).sum(axis=1), weights=self.counts[sample])))
 
     def ahead(self, previous: Floats, points: Floats, steps: int = 8) -> Floats:
         """The geodesics that carry on from `previous` through `points`, as [step, point, axis].

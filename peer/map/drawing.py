@@ -60,7 +60,7 @@ def draw(terrain: Terrain, refitted_jumps: Floats) -> Drawing:
     triangles = [layer[cells(positions[firsts[layer] + step])].tolist() for step, layer in enumerate(layers)]
 
     grid = np.stack(np.meshgrid(_AXIS, _AXIS), axis=-1).reshape(-1, 2)
-    land = _land(grid, positions[terrain.clicks], max(terrain.atlas.width, 0.016))
+    land = _land(grid, positions[terrain.clicks], min(max(terrain.atlas.width, 0.016), 0.03))
     heights, refitted = (
         (np.maximum(surface.height(grid), 0.1) * land).reshape(len(_AXIS), -1).round(3).tolist()
         for surface in (terrain.surface, terrain.surface_of(refitted_jumps))

@@ -15,6 +15,8 @@ from peer.text.analyser import content_words, term_of
 _READ_CHARACTERS = 600
 _DOCUMENT_TERMS = 32
 _TEXTS_AT_ONCE = 5000
+_MOST_PIECES = 750_000
+"""Bounds time and memory. Queries are read first, and a piece of text that turns up only after this many is rare."""
 # Analysis is the slow part, so text is cut into pieces that recur, and each is analysed once. Chinese and Japanese
 # have no spaces to cut at, but their words are pairs of signs, and those recur.
 _SIGN = "[\u3041-\u30ff\u3400-\u9fff]"
@@ -35,6 +37,8 @@ class _Columns(dict[str, tuple[int, ...]]):
         self.words: list[str] = []
 
     def __missing__(self, piece: str) -> tuple[int, ...]:
+        if len(self) >= _MOST_PIECES:
+            return ()
         self[piece] = tuple(self.column(word, term) for word, term in content_words(piece, self.language))
         return self[piece]
 
@@ -56,10 +60,11 @@ class Vocabulary:
     def __init__(self, clicks: Sequence[tuple[str, str, str]], language: str) -> None:
         self.language = language
         columns = _Columns(language)
-        parts = [
-            (_counts(columns, [(query, query) for query, _, _ in part]), _counts(columns, [(t, d) for _, d, t in part]))
-            for part in (clicks[start : start + _TEXTS_AT_ONCE] for start in range(0, len(clicks), _TEXTS_AT_ONCE))
-        ]
+        batches = [clicks[start : start + _TEXTS_AT_ONCE] for start in range(0, len(clicks), _TEXTS_AT_ONCE)]
+        asked = [_counts(columns, [(query, query) for query, _, _ in batch]) for batch in batches]
+        read = [_counts(columns, [(text, doc) for _, doc, text in batch]) for batch in batches]
+        parts = list(zip(asked, read, strict=True))
+        columns.clear()
         self.words, self._column_of = columns.words, columns.of_term
         self.terms: Ints = np.fromiter(columns.of_term, np.int64)
         holders = np.zeros(len(self.words))

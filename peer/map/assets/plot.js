@@ -63,8 +63,8 @@ function traces(log, state, colours) {
   return [
     flat && { ...ground, type: "contour", zmin: 0, zmax: 1, contours: { start: 0.05, end: 1, size: 0.05 }, line: { width: 0, smoothing: 1 } },
     state.view === "relief" && { ...ground, type: "surface", cmin: 0, cmax: 1, contours: { x: unmarked, y: unmarked, z: unmarked }, lighting: { ambient: 0.85, diffuse: 0.3, specular: 0 } },
-    lines("cells", steps.flatMap((step) => cellEdges(log, step)), 0.3, { color: colours.accent, width: 0.7 }),
-    lines("paths", paths, chosen ? 0.12 : 0.2, { color: colours.ink, width: 0.8 }),
+    lines("cells", steps.flatMap((step) => cellEdges(log, step)), steps.length > 1 ? 0.07 : 0.35, { color: colours.accent, width: 0.7 }),
+    lines("paths", paths, chosen ? 0.12 : state.view === "layers" ? 0.4 : 0.2, { color: colours.ink, width: 0.8 }),
     dots("clicks", paths.flat(), chosen || marked.length ? 0.3 : 0.5, 4.5, colours.ink),
     dots("marked", marked, 1, 8, colours.accent),
     lines("chosen", chosen ? [soFar(chosen)] : [], 1, { color: colours.accent, width: 2.5 }),
@@ -124,9 +124,9 @@ function layout(log, state, element, colours) {
     ...common,
     scene: {
       uirevision: state.view, xaxis: side, yaxis: { ...side },
-      zaxis: layered ? { title: { text: "step" }, range: [0.5, state.layers + 0.5], gridcolor: colours.rule, showspikes: false, showbackground: false } : { ...hidden, range: [0, 1.3] },
-      aspectmode: "manual", aspectratio: { x: 1.5, y: 1.5, z: layered ? 1 : 0.25 },
-      camera: { eye: { x: 0.35, y: layered ? -2.1 : -1.45, z: layered ? 0.7 : 1.15 }, center: { x: 0, y: 0, z: -0.2 } },
+      zaxis: layered ? { title: { text: "step" }, range: [0.5, state.layers + 0.5], gridcolor: colours.rule, tickformat: "d", dtick: Math.ceil(state.layers / 8), showspikes: false, showbackground: false } : { ...hidden, range: [0, 1.3] },
+      aspectmode: "manual", aspectratio: layered ? { x: 1.3, y: 1.3, z: 1 } : { x: 1.7, y: 1.7, z: 0.2 },
+      camera: { eye: { x: 0.3, y: layered ? -2 : -1.35, z: layered ? 0.5 : 1.15 }, center: { x: 0, y: 0, z: -0.2 } },
       annotations: named.map((region) => ({ ...label(region, colours), yshift: layered ? -16 : 19, z: layered ? 1 : heightAt(log, heights, at(region.position)) })),
     },
   };
