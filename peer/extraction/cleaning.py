@@ -1,44 +1,46 @@
 """Makes text and metadata fit to show."""
 
 import re
-from datetime import UTC, datetime
 
 from protocol.content import Content
 
-_CONTROLS = re.compile("\x1b\\[[0-9;]*[mK]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _INSTEAD = (
     dict.fromkeys("\r\x0b\x0c", "\n")
     | dict.fromkeys("\x1c\x1d\x1e\x1f", " ")
     # As in a browser: what is labelled Latin-1 holds the quotes and dashes of Windows-1252.
     | {chr(code): bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
 )
-_ASCII_CONTROLS = bytes((*range(9), *range(11, 32), 127))
+# The first byte of each of the controls in UTF-8. Ruling these out is several times faster than the pattern.
+_CONTROL_LEADS = bytes((*range(9), *range(11, 32), 0x7F, 0xC2, 0xED, 0xEF))
+_COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")
 _GAPS = re.compile(r"\n\s*\n")
 _LINE_END_HYPHEN = re.compile(r"[-\xad](?<=[^\W\d_]{2}.)[ \t]*\n[ \t]*(?=([^\W\d_]))")
 _JUNK_TITLE = re.compile(
     r"microsoft (office )?(word|powerpoint|excel) - .*|powerpoint[- ]pr\w+|pr\w+ (de |do |di )?powerpoint|[\W_]*"
     r"|.*\.(docx?|pdf|pptx?|xlsx?|od[tps]|rtf|txt|dvi|pages|tex|e?ps|indd|qxd|html?|tmp)"
     r"|\(?(untitled|unknown|anonymous|unbenannt|sans titre|no title|title|document|presentation|slide|folie)"
-    r"( document| presentation| spreadsheet)?[ -]?\d*\)?|book\d",
+    r"( document| presentation| spreadsheet)?[ -]?\d*\)?|book\d|about:blank",
     re.IGNORECASE,
 )
 _JUNK_AUTHOR = re.compile(
     r"unknown|\(?anonymous\)?|admin(istrator)?|owner|author|((microsoft office|windows) )?user|python-\w+|openpyxl",
     re.IGNORECASE,
 )
-_YEAR_FIRST = re.compile(r"(?:D:)?(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?|(\d\d)(\d\d)?\d*)?(?!\d)")
 _LONGEST_FIELD = 1000
 
 
 def clean(text: str) -> str:
     """Valid Unicode, with no control character but the tab and the line feed."""
-    if text.isascii() and len(text.encode().translate(None, _ASCII_CONTROLS)) == len(text):
+    data = text.encode(errors="surrogatepass")
+    if len(data.translate(None, _CONTROL_LEADS)) == len(data):
         return text
-    return _CONTROLS.sub(lambda found: _INSTEAD.get(found[0], ""), text.replace("\r\n", "\n"))
+    text = _COLOURS.sub("", text.replace("\r\n", "\n"))
+    return _CONTROLS.sub(lambda found: _INSTEAD.get(found[0], ""), text)
 
 
 def one_line(text: str) -> str:
-    return " ".join(clean(text).split())
+    return " ".join((text if text.isprintable() else clean(text)).split())
 
 
 def paragraphs(text: str) -> str:
@@ -59,28 +61,6 @@ def real_title(title: str | None) -> str:
 def real_author(author: str | None) -> str:
     author = one_line(author or "")
     return "" if _JUNK_AUTHOR.fullmatch(author) else author
-
-
-def seconds(moment: datetime) -> int:
-    return int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
-
-
-def date_of(text: str | None) -> int | None:
-    """Reads an ISO 8601, PDF or mail date, whole or partial. One like 01/02/2024 is ambiguous, and gives None."""
-    if not (text := (text or "").strip()):
-        return None
-    try:
-        return seconds(datetime.fromisoformat(text))
-    except ValueError:
-        pass
-    try:
-        if found := _YEAR_FIRST.match(text):
-            return seconds(datetime(int(found[1]), int(found[2] or found[4] or 1), int(found[3] or found[5] or 1)))
-        from email.utils import parsedate_to_datetime
-
-        return seconds(parsedate_to_datetime(text))
-    except (ValueError, OverflowError):
-        return None
 
 
 def polish(content: Content) -> None:

@@ -66,11 +66,11 @@ def kind_of(name: str, head: bytes) -> str:
     kind = named_kind(name)
     if head.startswith(b"%PDF-"):
         return "pdf"
-    if head.startswith(b"{\\rtf"):
+    if b"{\\rtf" in head[:8]:
         return "rtf"
     if head.startswith(ZIP):
         return {"doc": "docx", "ppt": "pptx", "xls": "xlsx"}.get(kind, kind)
-    if not kind or (kind in ("doc", "xls", "msg") and not head.startswith(OLE)):
+    if kind in ("", "rtf") or (kind in ("doc", "dot", "xls", "msg") and not head.startswith(OLE)):
         # Mail folders have no extensions, and web applications export HTML or text as .doc and .xls.
         shapes = ((_MAILBOX, "mbox"), (_MAIL, "eml"), (_HTML, "html"))
         return next((shape for pattern, shape in shapes if pattern.match(head)), "txt")

@@ -85,7 +85,10 @@ def attach(content: Content, parent: Source, name: str, data: bytes, charset: st
         if isinstance(found, Skip):
             yield found
             continue
-        for page in found.pages or [Page(found.key)]:
+        pages = found.pages or [Page(found.key)]
+        if found.title not in pages[0].text:
+            pages[0].text = f"{found.title}\n\n{pages[0].text}"
+        for page in pages:
             content.pages.append(Page(page.text, ", ".join(filter(None, (found.key, page.label)))))
 
 
@@ -107,7 +110,7 @@ def _opened(path: Path | str) -> Iterator[Source]:
     if not stat.S_ISREG(status.st_mode):
         raise Unreadable("unsupported", "it is not a regular file")
     with open(path, "rb", buffering=2 * kinds.HEAD) as stream:  # noqa: PTH123
-        yield Source(os.path.basename(path), stream, status.st_size, Allowance(status.st_size))  # noqa: PTH119
+        yield Source(str(path).rpartition(os.sep)[2], stream, status.st_size, Allowance(status.st_size))
 
 
 def _identify(source: Source) -> None:

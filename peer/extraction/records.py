@@ -9,12 +9,14 @@ from typing import IO, Any
 import msgspec
 
 from peer.extraction import limits
-from peer.extraction.cleaning import clean, date_of, one_line
+from peer.extraction.cleaning import clean, one_line
+from peer.extraction.dates import date_of
 from peer.extraction.decoding import decode, encoding_of
-from peer.extraction.result import Skip
+from peer.extraction.result import Skip, Unreadable
 from protocol.content import Content, Page
 
 _BATCH = 4 * limits.MB
+_OVERHEAD = 100
 _SAMPLE = 2**16
 _ADVICE = 'Write each record on one line, as a JSON object with "_id", "title" and "text".'
 
@@ -39,19 +41,24 @@ def read_records(path: Path) -> Iterator[list[Content | Skip]]:
 
 def record_batches(stream: IO[bytes]) -> Iterator[list[Content | Skip]]:
     batch: list[Content | Skip] = []
-    size = 0
+    size = undated = 0
+    first_undated = (0, "")
     for number, line in enumerate(_lines(stream), 1):
-        if len(line) > limits.RECORD:
-            batch.append(Skip("too large", f"line {number}", f"it is over {limits.RECORD // limits.MB} MB", _ADVICE))
-            continue
         try:
-            batch.append(_content(_decode(line)))
-        except (ValueError, RecursionError):
-            batch += _second_try(line, number)
-        size += len(line)
+            for record in _parse(line):
+                batch.append(content := _content(record))
+                if record.date and content.date is None:
+                    first_undated = first_undated if undated else (number, one_line(str(record.date))[:40])
+                    undated += 1
+        except Unreadable as error:
+            batch.append(Skip(error.skip.reason, f"line {number}", error.skip.detail, _ADVICE))
+        size += len(line) + _OVERHEAD
         if size >= _BATCH:
             yield batch
             batch, size = [], 0
+    if undated:
+        detail = f'the date "{first_undated[1]}" is unclear; records indexed without their date: {undated:,}'
+        batch.append(Skip("unsupported", f"line {first_undated[0]}", detail, "Write dates like 2024-01-31."))
     if batch:
         yield batch
 
@@ -71,28 +78,36 @@ def _lines(stream: IO[bytes]) -> Iterator[str]:
             text.detach()
 
 
-def _second_try(line: str, number: int) -> list[Content | Skip]:
-    """Allows what exports hold though JSON does not: NaN, raw tabs, half an emoji, a comma between records."""
+def _parse(line: str) -> list[_Record]:
+    if len(line) > limits.RECORD:
+        raise Unreadable("too large", f"it is over the limit of {limits.RECORD // limits.MB} MB")
+    try:
+        return [_decode(line)]
+    except (ValueError, RecursionError):
+        return _parse_leniently(line)
+
+
+def _parse_leniently(line: str) -> list[_Record]:
+    """Allows what exports hold though JSON Lines does not: NaN, raw tabs, half an emoji, an array round the records."""
     line = decode(line.encode(errors="surrogateescape")).strip().strip("\ufeff\x1a\x00,")
     if line in ("", "[", "]"):
         return []
     try:
         fields = json.loads(line, strict=False, parse_constant=lambda _: None)
-        return [_content(msgspec.convert(fields, _Record))]
+        return [msgspec.convert(one, _Record) for one in (fields if isinstance(fields, list) else [fields])]
     except json.JSONDecodeError as error:
-        problem = f"it is not JSON ({error.msg.lower()}, column {error.colno})"
+        raise Unreadable("damaged", f"it is not JSON ({error.msg.lower()}, column {error.colno})") from error
     except (ValueError, RecursionError) as error:
-        problem = one_line(str(error))
-    return [Skip("damaged", f"line {number}", problem, _ADVICE)]
+        raise Unreadable("damaged", one_line(str(error))) from error
 
 
 def _content(record: _Record) -> Content:
     # A spreadsheet or a data frame turns the id 7 into 7.0.
-    key = clean(str(int(record.id) if isinstance(record.id, float) and record.id.is_integer() else record.id)).strip()
+    key = record.id.strip() if type(record.id) is str else str(record.id).removesuffix(".0")
     if not key:
-        raise ValueError("its `_id` is empty")
+        raise Unreadable("damaged", "its `_id` is empty")
     text = record.text if type(record.text) is str else _words(record.text, "\n\n")
-    content = Content([Page(clean(text))], "record", key)
+    content = Content([Page(clean(text))], "record", key if key.isprintable() else one_line(key))
     if record.title != "":
         content.title = one_line(_words(record.title, "; "))
     if record.author:
@@ -104,11 +119,15 @@ def _content(record: _Record) -> Content:
     return content
 
 
-def _words(value: Any, separator: str) -> str:
-    if isinstance(value, list):
-        return separator.join(filter(None, (_words(part, separator) for part in value)))
+def _words(value: Any, separator: str, depth: int = 0) -> str:
+    if type(value) is str:
+        return value
     if isinstance(value, dict):
-        return _words(list(value.values()), " ")
+        value, separator = list(value.values()), " "
+    if isinstance(value, list):
+        if depth > limits.NESTING:
+            raise Unreadable("too large", f"a field is nested more than {limits.NESTING} deep")
+        return separator.join(filter(None, (_words(part, separator, depth + 1) for part in value)))
     return "" if value is None else str(value)
 
 

@@ -1,14 +1,18 @@
 """The bytes that a reader is given: a file, or something inside one."""
 
+import codecs
 from collections.abc import Callable
 from dataclasses import dataclass
 from io import BytesIO
 from typing import IO, NamedTuple
 
 from peer.extraction import limits
-from peer.extraction.decoding import decode
+from peer.extraction.decoding import decode, encoding_of
+from peer.extraction.kinds import named_kind
 from peer.extraction.result import Unreadable
 
+_WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_OFTEN_WIDE = {"txt", "log", "csv", "tsv", "md", "json", "jsonl", "xml", "html", "sql"}
 _UNPACK = "If you trust it, unpack it into an indexed folder."
 
 
@@ -53,7 +57,14 @@ class Source:
         return self.stream.read(self.size)
 
     def text(self, limit: int = limits.DOCUMENT) -> str:
+        self.require_text()
         return decode(self.read(limit), self.charset)
+
+    def require_text(self) -> None:
+        """Looks only at the start. NULs mean UTF-16 or UTF-32, which need a byte-order mark or a fitting name."""
+        may_be_text = 0 not in self.head or self.head.startswith(_WIDE) or named_kind(self.name) in _OFTEN_WIDE
+        if not (may_be_text and encoding_of(self.head, self.charset)):
+            raise Unreadable("unsupported", "it is not text, nor in a format that can be read")
 
     def seekable(self) -> IO[bytes]:
         """For readers that jump about, which is slow in a stream that is being unpacked."""

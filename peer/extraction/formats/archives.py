@@ -11,7 +11,7 @@ from typing import IO
 from zipfile import ZipFile, ZipInfo
 
 from peer.extraction import limits
-from peer.extraction.cleaning import seconds
+from peer.extraction.dates import seconds
 from peer.extraction.decoding import decode
 from peer.extraction.result import Unreadable
 from peer.extraction.source import Member, Source, check_size

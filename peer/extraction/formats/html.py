@@ -4,7 +4,8 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from peer.extraction.cleaning import date_of, paragraphs, real_author, real_title
+from peer.extraction.cleaning import paragraphs, real_author, real_title
+from peer.extraction.dates import date_of
 from peer.extraction.result import Found
 from peer.extraction.source import Source
 from protocol.content import Content, Page

@@ -3,7 +3,8 @@
 import asyncio
 from importlib.util import find_spec
 
-from peer.extraction.cleaning import date_of, one_line, real_author, real_title
+from peer.extraction.cleaning import one_line, real_author, real_title
+from peer.extraction.dates import date_of
 from peer.extraction.result import Found, Unreadable
 from peer.extraction.source import Source
 from protocol.content import Content, Page

@@ -12,7 +12,8 @@ from functools import partial
 from io import BytesIO
 
 from peer.extraction import limits
-from peer.extraction.cleaning import date_of, one_line
+from peer.extraction.cleaning import one_line, paragraphs
+from peer.extraction.dates import date_of
 from peer.extraction.decoding import decode
 from peer.extraction.formats import html
 from peer.extraction.reading import attach
@@ -31,6 +32,7 @@ _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pk
 
 
 def read(source: Source) -> Found:
+    source.require_text()
     data = source.read()
     # A mail is ASCII at its start, unless an editor saved it with a byte-order mark.
     message = message_from_bytes((data if data[:2].isascii() else source.text().encode()).lstrip())
@@ -41,7 +43,7 @@ def read(source: Source) -> Found:
     lines["Attachments"] = ", ".join(name for name, part in zip(names, attachments, strict=True) if part.get_filename())
     heading = "\n".join(f"{field}: {value}" for field, value in lines.items() if value)
     content = Content(
-        [Page(f"{heading}\n\n{body}".strip())],
+        [Page(paragraphs(f"{heading}\n\n{body}"))],
         source.kind,
         title=_header(message, "Subject"),
         author=lines["From"].replace('"', ""),
@@ -57,6 +59,7 @@ def read(source: Source) -> Found:
 
 def messages(source: Source) -> Iterator[Member]:
     """A message's key comes from the message alone, so it survives the loss of others and a change of its flags."""
+    source.require_text()
     for data in _split(source):
         headers = data[: end.start()] if (end := _END_OF_HEADERS.search(data)) else data
         if data.strip() and not _DELETED.search(headers):

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from peer.extraction.cleaning import clean, date_of, real_author, real_title
-from peer.extraction.formats.text import plain
+from peer.extraction import limits
+from peer.extraction.cleaning import clean, real_author, real_title
+from peer.extraction.dates import date_of
 from peer.extraction.result import Found
 from peer.extraction.source import Source
 from protocol.content import Content, Page
@@ -18,7 +19,7 @@ _CODE_OR_LINK = re.compile(r"```(?s:.*?)(?:```|\Z)|`[^`\n]*`|!?\[([^\[\]]*)\]\((
 
 
 def read(source: Source) -> Found:
-    yield _content(clean(plain(source)), source.kind)
+    yield _content(clean(source.text(limits.PLAIN)), source.kind)
 
 
 def read_notebook(source: Source) -> Found:

@@ -11,11 +11,11 @@ from protocol.content import Content, Page
 PROPERTIES = "meta.xml"
 
 _DIALECT = Dialect(
-    text={"p", "h"},
-    paragraph={"p", "h", "table"},
+    text={"p", "h", "desc"},
+    paragraph={"p", "h", "desc", "table"},
     row={"table-row"},
     cell={"table-cell"},
-    aside={"note-body", "annotation", "frame", "custom-shape"},
+    aside={"note-body", "annotation", "frame", "custom-shape", "rect", "ellipse", "g"},
     unseen={"tracked-changes", "note-citation", "binary-data", "ruby-text", "page-number"},
     signs={"s": " ", "tab": "\t", "line-break": "\n"},
     mixed=True,

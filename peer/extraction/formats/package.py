@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, fromstring
 
-from peer.extraction.cleaning import date_of, real_author, real_title
+from peer.extraction.cleaning import real_author, real_title
+from peer.extraction.dates import date_of
 from peer.extraction.formats.archives import open_entry, open_zip
 from peer.extraction.result import Unreadable
 from peer.extraction.source import Source, check_size
@@ -48,7 +49,7 @@ def local(name: str) -> str:
 
 def attribute(element: Element, name: str) -> str:
     """Looks it up in any namespace, since the strict and the usual forms of a format differ only in those."""
-    return next((value for key, value in reversed(element.attrib.items()) if local(key) == name), "")
+    return next((value for key, value in element.attrib.items() if key.endswith(f"}}{name}")), "")
 
 
 def describe(content: Content, metadata: Element) -> Content:

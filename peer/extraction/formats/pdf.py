@@ -8,7 +8,8 @@ from contextlib import closing
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from peer.extraction.cleaning import date_of, paragraphs, real_author, real_title, rejoined
+from peer.extraction.cleaning import paragraphs, real_author, real_title, rejoined
+from peer.extraction.dates import date_of
 from peer.extraction.formats import ocr, typeset
 from peer.extraction.reading import attach, explain
 from peer.extraction.result import Found, Skip, Unreadable

@@ -4,7 +4,8 @@ import re
 
 from striprtf.striprtf import rtf_to_text
 
-from peer.extraction.cleaning import date_of, paragraphs, real_author, real_title
+from peer.extraction.cleaning import paragraphs, real_author, real_title
+from peer.extraction.dates import date_of
 from peer.extraction.result import Found, Skip
 from peer.extraction.source import Source
 from protocol.content import Content, Page
@@ -40,8 +41,9 @@ def read(source: Source) -> Found:
 
 
 def _text(markup: str) -> str:
+    text: str = rtf_to_text(markup, errors="replace")  # type: ignore[no-untyped-call]
     # A character beyond 16 bits comes as two halves.
-    halves = rtf_to_text(markup, errors="replace").encode("utf-16", "surrogatepass")
+    halves = text.encode("utf-16", "surrogatepass")
     return paragraphs(halves.decode("utf-16", "ignore"))
 
 

@@ -12,7 +12,11 @@ _SPLIT_WORD = re.compile(rf"\b(\w+){SPLIT}(?=(\w+))")
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 _RIGHT_TO_LEFT = "\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _RIGHT_TO_LEFT_WORD = re.compile(f"[{_RIGHT_TO_LEFT}]+")
-_RIGHT_TO_LEFT_RUN = re.compile(rf"[{_RIGHT_TO_LEFT}]+(?:[^\r\n{_RIGHT_TO_LEFT}A-Za-z]+[{_RIGHT_TO_LEFT}]+)+")
+_RIGHT_TO_LEFT_RUN = re.compile(
+    rf"(?<![{_RIGHT_TO_LEFT}])[{_RIGHT_TO_LEFT}]++(?:[^\r\n{_RIGHT_TO_LEFT}A-Za-z]+[{_RIGHT_TO_LEFT}]+)+"
+)
+_PIECE = re.compile(rf"[{_RIGHT_TO_LEFT}]+|\d+(?:[.,:/]\d+)*|.")
+_ALEF_LAM = re.compile("[\u0622\u0623\u0625\u0627]\u0644")
 _FULL_LINE = 0.8
 
 
@@ -47,11 +51,20 @@ def reflow(text: str) -> str:
 
 
 def in_reading_order(text: str, left_edge: Callable[[int], float]) -> str:
-    """pdfium turns each Arabic or Hebrew word round, but may leave the words from left to right. Their places tell."""
+    """pdfium may give Arabic and Hebrew letters, or words, from left to right. Their places on the page tell."""
 
-    def turn(run: re.Match[str]) -> str:
-        if left_edge(run.start()) > left_edge(run.end() - 1):
-            return run[0]
-        return "".join(reversed(re.findall(rf"{_RIGHT_TO_LEFT_WORD.pattern}|\d+(?:[.,:/]\d+)*|.", run[0])))
+    def runs_rightwards(found: re.Match[str]) -> bool:
+        return left_edge(found.start()) < left_edge(found.end() - 1)
 
-    return _RIGHT_TO_LEFT_RUN.sub(turn, text)
+    def turn_letters(word: re.Match[str]) -> str:
+        letters = list(word[0])
+        for pair in _ALEF_LAM.finditer(word[0]):
+            # One glyph for both letters is the ligature, which is lam and then alef.
+            if left_edge(word.start() + pair.start()) == left_edge(word.start() + pair.start() + 1):
+                letters[pair.start() : pair.end()] = pair[0][::-1], ""
+        return "".join(reversed(letters) if runs_rightwards(word) else letters)
+
+    def turn_words(run: re.Match[str]) -> str:
+        return "".join(reversed(_PIECE.findall(run[0]))) if runs_rightwards(run) else run[0]
+
+    return _RIGHT_TO_LEFT_RUN.sub(turn_words, _RIGHT_TO_LEFT_WORD.sub(turn_letters, text))
