@@ -21,6 +21,9 @@ MAX_STEMS = 16
 MAX_VOTES = 4000
 EVERYTHING = 0
 
+TENTATIVE = "tentative"
+"""The source of a reason that rests on fewer than three members' opens, such as one dishonest member's."""
+
 Value = Annotated[int, Meta(ge=-(2**31), le=2**31)]
 
 

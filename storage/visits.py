@@ -47,6 +47,9 @@ class Visit(Reading, kw_only=True):
     title: str = ""
     snippet: str = ""
     vector: bytes = b""
+    type: str = ""
+    folder: int = 0
+    date: int = 0
 
 
 class Report(Message):

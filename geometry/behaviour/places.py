@@ -3,15 +3,15 @@
 Place p, counted from 1, is worth -ln p. So a lift of ln 2 makes a result as good as one at half its place.
 """
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from geometry.arrays import Floats, Ints
+from geometry.arrays import Floats
 from geometry.behaviour.reading import TRACED, bonus
 
 MAX_LIFT = 5.0
-
 PASSED_OVER = -1.0
 
 # Powers of the place: opens fall by the first for want of attention, and by the second for want of relevance.
@@ -30,7 +30,6 @@ _STEEPNESS = 5.0
 
 _PODIUM = 3
 _FAR = 20
-_WITNESSES = 2.5
 
 
 class Evidence(NamedTuple):
@@ -55,10 +54,15 @@ def worth(size: int) -> Floats:
     return -np.log(np.arange(1, size + 1))
 
 
-def order(lifts: Floats) -> Ints:
-    """Best first. Lifts may come from another node, so they are bounded here."""
+def order(lifts: Floats, tentative: Collection[int] = ()) -> list[int]:
+    """Best first. Lifts may come from another node, so they are bounded here.
+
+    A result from far down whose lift is `tentative` stays off the podium, whatever the lift.
+    """
     bounded = np.clip(np.where(np.isnan(lifts), 0, lifts), -MAX_LIFT, MAX_LIFT)
-    return np.argsort(-(worth(len(lifts)) + bounded), kind="stable")
+    ranked: list[int] = np.argsort(-(worth(len(lifts)) + bounded), kind="stable").tolist()
+    podium = [place for place in ranked if place < _FAR or place not in tentative][:_PODIUM]
+    return podium + [place for place in ranked if place not in podium]
 
 
 def own_lifts(closeness: Floats) -> Floats:
@@ -84,14 +88,5 @@ def group_lifts(evidence: Evidence, engaged: Floats) -> Floats:
     """Engaged opens over the opens that were due, shrunk to what the text order predicts."""
     predicted = np.exp(_RELEVANCE_DECAY * worth(len(engaged)))
     gain = (evidence.opened * engaged / predicted + _PRIOR_OPENS) / (due_opens(evidence) + _PRIOR_OPENS)
-    return _guarded(np.clip(_GAIN_TO_LIFT * np.log(gain), -MAX_LIFT, MAX_LIFT), evidence.opened)
-
-
-def _guarded(lifts: Floats, opened: Floats) -> Floats:
-    """A result from far down stays off the podium until several members have opened it. Each counts once in a cell."""
-    places = worth(len(lifts))
-    unproven = (np.arange(len(lifts)) >= _FAR) & (opened < _WITNESSES)
-    if not unproven.any():
-        return lifts
-    podium = np.sort((places + lifts)[~unproven])[-_PODIUM]
-    return np.where(unproven, np.minimum(lifts, podium - places - 1e-6), lifts)
+    lifts: Floats = np.clip(_GAIN_TO_LIFT * np.log(gain), -MAX_LIFT, MAX_LIFT)
+    return lifts

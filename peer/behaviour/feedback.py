@@ -48,7 +48,8 @@ def report_of(feedback: Feedback, searched: Searched, earlier: Report | None, no
             visit.title = visit.title or description.title or description.name
             visit.snippet = visit.snippet or description.snippet.text
         if candidate := searched.candidates.get(reading.id):
-            visit.vector = candidate.vector or visit.vector
+            visit.vector, visit.type = candidate.vector or visit.vector, candidate.type or visit.type
+            visit.folder, visit.date = candidate.folder or visit.folder, candidate.date
         visits[reading.id] = visit
     return Report(
         feedback.report_id or secrets.token_hex(16),

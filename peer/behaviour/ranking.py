@@ -6,10 +6,11 @@ import numpy as np
 
 from geometry.behaviour.places import PASSED_OVER, order, own_lifts
 from peer.behaviour.history import NO_QUERY, History, Need
+from protocol.behaviour import TENTATIVE
 from protocol.policy import Policy
 from protocol.search import Candidate, Reason, Stage, Taste
 
-VISITS_A_DOCUMENT = 5
+VISITS_A_DOCUMENT = 3
 SHARE_IN_DEFAULT = 0.5
 
 
@@ -63,7 +64,13 @@ def by_worth(candidates: list[Candidate]) -> list[Candidate]:
     if not any(lifts):
         return candidates
     scores = [candidate.score for candidate in candidates]
-    ordered = [candidates[place] for place in order(np.array(lifts)).tolist()]
+    tentative = {place for place, candidate in enumerate(candidates) if candidate.why and _is_tentative(candidate)}
+    ordered = [candidates[place] for place in order(np.array(lifts), tentative)]
     for candidate, score in zip(ordered, scores, strict=True):
         candidate.score = score
     return ordered
+
+
+def _is_tentative(candidate: Candidate) -> bool:
+    lifted_by = {reason.source for reason in candidate.why if reason.effect > 0}
+    return TENTATIVE in lifted_by and "pp" not in lifted_by

@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 
 import numpy as np
 
@@ -86,14 +87,14 @@ def evidence(
 ) -> Evidence | None:
     """The released sums of `size` candidates, decayed, weighted by key, and pooled over ledgers and copies."""
     released = {stamp for cell in cells for stamp in cell[5]}
-    usable = sorted(
+    usable = [
         (places[document], weights[key], sums)
         for key, document, used, held, stamp, _ in cells
         if (sums := used + held if stamp in released else used)
-    )
+    ]
     if not usable:
         return None
-    owners, shares, blobs = zip(*usable, strict=True)
+    owners, shares, blobs = zip(*sorted(usable, key=itemgetter(0)), strict=True)
     months = [len(blob) // ROW_BYTES for blob in blobs]
     rows, row_owners = rows_of(b"".join(blobs)), np.repeat(owners, months)
     decay = 0.5 ** (np.maximum(month - rows[:, MONTH], 0) / HALF_LIFE_MONTHS)

@@ -64,7 +64,7 @@ class GroupFeatures:
         lift = group_stage(self._ledgers.sums, weights, taste, cells.this_month())
 
         def counted(candidates: list[Candidate]) -> list[Candidate]:
-            page = order(np.array([candidate.lift for candidate in lift(candidates)]))[:FIRST_PAGE].tolist()
+            page = order(np.array([candidate.lift for candidate in lift(candidates)]))[:FIRST_PAGE]
             self._searches += 1
             self._changed += page != list(range(len(page)))
             return candidates

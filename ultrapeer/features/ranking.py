@@ -8,13 +8,15 @@ from geometry import bm25
 from geometry.arrays import Floats
 from geometry.behaviour import reading
 from geometry.behaviour.places import Evidence, due_opens, engagement, group_lifts
-from protocol.behaviour import cell_key, pools
+from protocol.behaviour import TENTATIVE, cell_key, pools
 from protocol.policy import Policy
 from protocol.search import RERANK_DEPTH, Candidate, Query, Reason, Stage, Statistics, Taste
 from storage.ledgers import Sums
 from ultrapeer.features import cells
 
 READ_STEMS = 6
+WITNESSES = 2.5
+"""Three members' opens, less a little for decay."""
 
 Read = Callable[[list[int], list[str]], list[Sums]]
 
@@ -62,12 +64,14 @@ def group_stage(read: Read, weights: dict[int, float], taste: Taste, month: int)
         engaged = engagement(evidence, fused_traces(evidence, taste))
         lifts, due = group_lifts(evidence, engaged), due_opens(evidence)
         source = "group" if taste.mode == "default" else taste.mode
-        for candidate, lift, *facts in zip(
+        for candidate, lift, opened, *facts in zip(
             head, lifts.tolist(), evidence.opened.tolist(), due.tolist(), engaged.tolist(), strict=True
         ):
             if lift:
                 candidate.lift += lift
-                candidate.why.append(Reason(source, round(lift, 3), _in_words(*facts)))
+                candidate.why.append(
+                    Reason(TENTATIVE if 0 < opened < WITNESSES else source, lift, _in_words(opened, *facts))
+                )
         return candidates
 
     return stage

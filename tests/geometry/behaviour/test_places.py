@@ -21,7 +21,7 @@ def test_no_evidence_means_the_text_order():
 
 
 def test_results_that_nobody_opens_stay_near_their_places():
-    assert places.order(lifts_of(np.zeros(40), 9 * (np.arange(40) < 10)))[:6].tolist() == list(range(6))
+    assert places.order(lifts_of(np.zeros(40), 9 * (np.arange(40) < 10)))[:6] == list(range(6))
 
 
 def test_more_evidence_moves_more():
@@ -35,12 +35,10 @@ def test_being_first_does_not_keep_a_result_first():
     assert opened.argmax() == 0 and places.order(lifts_of(opened, 100))[0] == 5
 
 
-@given(st.integers(0, 2**32), st.integers(20, 39), st.integers(1, 2), st.floats(0, 1))
-def test_a_far_result_needs_three_readers_to_reach_the_top_three(seed, target, readers, keenness):
-    random = np.random.default_rng(seed)
-    opened, dwell = random.binomial(10, keenness * EXPECTED), random.uniform(-3, 3, 40)
-    opened[target], dwell[target] = readers, 3
-    assert target not in places.order(lifts_of(opened, 10, dwell))[:3]
+@given(st.lists(st.floats(), min_size=40, max_size=40), st.sets(st.integers(20, 39)))
+def test_no_tentative_lift_brings_a_far_result_to_the_top_three(lifts, tentative):
+    ranked = places.order(np.array(lifts), tentative)
+    assert sorted(ranked) == list(range(40)) and not tentative & set(ranked[:3])
 
 
 def test_three_readers_can_bring_a_far_result_to_the_top():
@@ -50,4 +48,4 @@ def test_three_readers_can_bring_a_far_result_to_the_top():
 def test_wild_lifts_from_another_node_are_bounded():
     lifts = np.zeros(1000)
     lifts[[1, 999]] = np.nan, np.inf
-    assert places.order(lifts)[:3].tolist() == [0, 1, 2]
+    assert places.order(lifts)[:3] == [0, 1, 2]
