@@ -24,6 +24,10 @@ def query_key(query: str) -> str:
     return " ".join(query.casefold().split())
 
 
+def _place(click: Click) -> tuple[str, str, str]:
+    return query_key(click.query), click.doc, " ".join(click.text.split())
+
+
 class Clickstreams:
     """Arrays have an entry for each of `clicks`. Clicks with the same query and document share a *place*.
 
@@ -37,7 +41,7 @@ class Clickstreams:
         self.users, _ = numbered((number, click.user) for number, log in enumerate(ordered) for click in log)
         self.queries, _ = numbered(query_key(click.query) for click in self.clicks)
         self.documents, _ = numbered(click.doc for click in self.clicks)
-        self.places, places = numbered((click.query, click.doc, click.text) for click in self.clicks)
+        self.places, places = numbered(map(_place, self.clicks))
         self.vocabulary = Vocabulary(places, language)
         times = np.array([click.time for click in self.clicks])
         self.streams = streams.cut(self.users, times, self.queries, self.vectors())

@@ -124,7 +124,7 @@ def _text(record: Record, name: str) -> str:
     value = record.get(name)
     if isinstance(value, dict | list):
         raise ValueError(f'"{name}" is not text')
-    return "" if value is None else str(value)[:_KEPT_CHARACTERS]
+    return "" if value is None else str(value).strip()[:_KEPT_CHARACTERS]
 
 
 def _seconds(value: object) -> float:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -43,6 +44,15 @@ class _Derived:
     guide: Guide | None = None
     distance: Distance = field(default_factory=Distance)
     weights: TermWeights = field(default_factory=TermWeights)
+
+
+async def stored_log(folder: Path) -> Log:
+    """The history in a peer's folder, whether that peer is running or not."""
+    if not (folder / "visits.db").exists():
+        return own_log(History())
+    behaviour = await Behaviour.open(folder, is_shared=lambda _: False)
+    await behaviour.close()
+    return own_log(behaviour.history)
 
 
 def own_log(history: History, limit: int = _MAPPED_CLICKS) -> Log:

@@ -11,6 +11,7 @@ from spina.cli import home_option, json_option
 from spina.terminal import plain
 
 if TYPE_CHECKING:
+    from peer.map.logs import Log
     from peer.map.survey import LogFigures
 
 _MOST_LOGS = 4
@@ -50,7 +51,7 @@ def command(files: tuple[Path, ...], out: Path | None, merge: bool, language: st
     if out := out or (None if as_json else Path("search-map.html")):
         plotting_library()
         _check_writable(out, files)
-    logs = read_logs(files) if files else []
+    logs = read_logs(files) if files else [_own_history()]
     if merge:
         logs = [Log(" + ".join(log.name for log in logs), [each for log in logs for each in log.clicks])]
     if len(logs) > _MOST_LOGS:
@@ -58,14 +59,24 @@ def command(files: tuple[Path, ...], out: Path | None, merge: bool, language: st
 
     survey = Survey(logs, language)
     if out:
+        page = map_page(survey)
         out.touch(0o600)  # it holds people's queries
-        out.write_bytes(map_page(survey).html.encode())
+        out.write_bytes(page.html.encode())
     if as_json:
         click.echo(json.dumps(msgspec.to_builtins(survey.figures)))
         return
     for log in survey.figures.logs:
         _print(log)
     click.echo(plain(survey.figures.message or f"The map is in {out}"))
+
+
+def _own_history() -> "Log":
+    import asyncio
+
+    from peer.map.own import stored_log
+    from storage.home import Home
+
+    return asyncio.run(stored_log(Home().path))
 
 
 def _check_writable(out: Path, files: tuple[Path, ...]) -> None:
