@@ -6,7 +6,7 @@ SECONDS = 120.0
 """For a file, and again for each page, sheet, message or member of it."""
 
 MEMORY = 4096 * MB
-"""For one worker process."""
+"""For one worker process, or half of the computer's memory if that is less."""
 
 DOCUMENT = 512 * MB
 """For whatever is read whole. PDFs, archives and mailboxes are read a part at a time, so they may be larger."""

@@ -50,13 +50,22 @@ class WorkerProcess:
             *(sys.executable, "-P", "-c", _START, *sys.path),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
             env=os.environ | _ONE_THREAD,
             limit=limits.MB,
             start_new_session=True,
             creationflags=_FLAGS,
         )
-        return cls(process)
+        worker = cls(process)
+        assert process.stdout
+        try:
+            # Its greeting: a worker that cannot start must not be blamed on a file.
+            await process.stdout.readexactly(LENGTH.size)
+        except BaseException as error:
+            await worker.stop()
+            if isinstance(error, asyncio.IncompleteReadError):
+                raise SpinaError("A worker process could not start. Restart the peer, or install it again.") from None
+            raise
+        return worker
 
     @property
     def alive(self) -> bool:

@@ -1,5 +1,6 @@
 """Hands each file to its reader, walks into containers, and turns every failure into a skip."""
 
+import errno
 import os
 import stat
 import time
@@ -9,7 +10,7 @@ from io import BytesIO
 from pathlib import Path
 
 from peer.extraction import kinds, limits
-from peer.extraction.cleaning import one_line, polish
+from peer.extraction.cleaning import clean, one_line, polish
 from peer.extraction.result import Extraction, Found, Skip, Unreadable
 from peer.extraction.source import Allowance, Member, Source
 from peer.extraction.worker import report_progress
@@ -27,6 +28,7 @@ def extract(path: Path | str) -> Extraction:
         with _opened(path) as source:
             for found in read(source):
                 if isinstance(found, Skip):
+                    found.key, found.detail = clean(found.key), one_line(found.detail)
                     extraction.skipped.append(found)
                     continue
                 characters += sum(len(page.text) for page in found.pages)
@@ -97,8 +99,10 @@ def explain(error: Exception) -> Skip:
         return error.skip
     if isinstance(error, PermissionError):
         return Skip("no permission", detail=error.strerror or "")
-    if isinstance(error, OSError) and error.filename is not None:
+    if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):  # A damaged file gives EINVAL.
         return Skip("unavailable", detail=error.strerror or "")
+    if isinstance(error, ImportError):
+        return Skip("unsupported", detail=one_line(str(error)), advice="Install SPINA again: a library is missing.")
     if isinstance(error, MemoryError):
         return Skip("too large", detail="there was not enough memory to read it")
     return Skip("damaged", detail=one_line(str(error)[:200]) or type(error).__name__)

@@ -32,8 +32,8 @@ def serve() -> None:
     _answers = os.fdopen(os.dup(1), "wb")
     # A library that prints or reads must not touch the pipes.
     nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
+    for standard_stream in (0, 1, 2):
+        os.dup2(nowhere, standard_stream)
     if sys.platform != "win32":
         os.nice(10)
     if sys.platform == "linux":
@@ -43,6 +43,7 @@ def serve() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     inbox: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(calls, inbox), daemon=True).start()
+    _send(b"")
     while True:
         _send(_answer(inbox.get()))
 

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from itertools import islice
+from math import inf
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -39,8 +40,9 @@ class Workers:
         seconds: float = limits.SECONDS,
         memory: int = limits.MEMORY,
     ) -> None:
-        self._size, self._idle, self._seconds, self._memory = size, idle, seconds, memory
-        self._usable = (float("-inf"), 1)
+        self._size, self._idle, self._seconds = size, idle, seconds
+        self._memory = min(memory, psutil.virtual_memory().total // 2)
+        self._usable = (-inf, 1)
         self._processes: set[WorkerProcess] = set()
         self._resting: dict[WorkerProcess, asyncio.TimerHandle] = {}
         self._stopping: set[asyncio.Task[None]] = set()
@@ -56,7 +58,7 @@ class Workers:
 
     async def run(self, function: Callable[..., Result], *arguments: Any, seconds: float | None = None) -> Result:
         """Calls a top-level function in a worker. Its exceptions propagate; a lost worker raises `WorkerFailed`."""
-        return await self._run(function, arguments, seconds, slow=False)
+        return await self._run(function, arguments, seconds)
 
     async def extract(self, paths: Iterable[Path]) -> AsyncGenerator[Extracted, None]:
         """Yields each file once, in any order, and works only a batch per worker ahead of the consumer."""
@@ -71,7 +73,7 @@ class Workers:
                     if not waiting:
                         break
                     batch, slow = _next_batch(waiting, suspects)
-                    job = self._run(extract_some, ([str(path) for path in batch],), None, slow)
+                    job = self._run(extract_some, ([str(path) for path in batch],), None, _PATIENCE, slow)
                     running[asyncio.create_task(job)] = batch
                 if not running:
                     return
@@ -102,9 +104,14 @@ class Workers:
         await asyncio.gather(*self._stopping)
 
     async def _run(
-        self, function: Callable[..., Result], arguments: tuple[Any, ...], seconds: float | None, slow: bool
+        self,
+        function: Callable[..., Result],
+        arguments: tuple[Any, ...],
+        seconds: float | None,
+        patience: float = inf,
+        slow: bool = False,
     ) -> Result:
-        async with self._turn(slow), self._process() as process:
+        async with self._turn(patience, slow), self._process() as process:
             outcome, error = await process.call(pickled((function, arguments)), seconds or self._seconds, self._memory)
         if error:
             raise error
@@ -112,13 +119,14 @@ class Workers:
         return result
 
     @asynccontextmanager
-    async def _turn(self, slow: bool) -> AsyncIterator[None]:
+    async def _turn(self, patience: float, slow: bool) -> AsyncIterator[None]:
+        """`_busy` holds the time from which each running job counts as a long one."""
         while not self._has_room(slow) and not self._closed:
             self._freed.clear()
             with suppress(TimeoutError):
                 async with asyncio.timeout(_PATIENCE / 2):
                     await self._freed.wait()
-        overdue = time.monotonic() + _PATIENCE if slow else float("inf")
+        overdue = time.monotonic() + patience
         self._busy.append(overdue)
         try:
             yield
@@ -128,7 +136,9 @@ class Workers:
 
     def _has_room(self, slow: bool) -> bool:
         """While long files hold every worker, one more takes quick jobs, so that an edit does not wait for a scan."""
-        return len(self._busy) < self.size or (not slow and max(self._busy) < time.monotonic())
+        return len(self._busy) < self.size or (
+            len(self._busy) == self.size and not slow and max(self._busy) < time.monotonic()
+        )
 
     @asynccontextmanager
     async def _process(self) -> AsyncIterator[WorkerProcess]:

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from peer.extraction.cleaning import one_line, real_author, real_title
 from peer.extraction.dates import date_of
-from peer.extraction.result import Found, Unreadable
+from peer.extraction.result import Found, Skip, Unreadable
 from peer.extraction.source import Source
 from protocol.content import Content, Page
 
@@ -26,6 +26,8 @@ def read(source: Source) -> Found:
     except Exception as error:
         reason = "password" if any(word in str(error).lower() for word in ("password", "encrypt")) else "damaged"
         raise Unreadable(reason, one_line(str(error)[:200])) from error
+    for warning in document.processing_warnings:
+        yield Skip("damaged", detail=f"part of it may be missing: {warning.message}")
     about = document.metadata
     yield Content(
         [Page(document.content)],

@@ -3,12 +3,12 @@
 from datetime import datetime, time
 from io import BytesIO
 
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
 from peer.extraction import kinds
 from peer.extraction.formats import ooxml, opendocument
 from peer.extraction.formats.package import Package, attribute, describe
-from peer.extraction.result import Found, Unreadable
+from peer.extraction.result import Found, Skip, Unreadable
 from peer.extraction.source import Source
 from peer.extraction.worker import report_progress
 from protocol.content import Content, Page
@@ -30,12 +30,24 @@ def read(source: Source) -> Found:
         raise Unreadable("password", "it is encrypted") from error
     for sheet in workbook.sheets_metadata:
         if sheet.typ == SheetTypeEnum.WorkSheet:
-            cells = workbook.get_sheet_by_name(sheet.name)
-            rows = ("\t".join(map(_shown, row)).rstrip() for row in cells.iter_rows()) if cells.height else ()
-            text = "\n\n".join(("\n".join(filter(None, rows)), *notes.get(sheet.name, ())))
-            content.pages.append(Page(text, sheet.name))
+            content.pages.append(page := Page("", sheet.name))
+            try:
+                page.text = "\n\n".join((_rows(workbook, sheet.name), *notes.get(sheet.name, ())))
+            except CalamineError as error:
+                if "limit" in str(error):
+                    yield Skip(
+                        "too large", sheet.name, "its cells lie too far apart", "Delete any stray, distant cell."
+                    )
+                else:
+                    yield Skip("damaged", sheet.name, str(error))
             report_progress()
     yield content
+
+
+def _rows(workbook: CalamineWorkbook, name: str) -> str:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    rows = sheet.iter_rows() if sheet.height else ()
+    return "\n".join("\t".join(map(_shown, row)).rstrip() for row in rows if row.count("") < len(row))
 
 
 def _notes(package: Package) -> dict[str, list[str]]:

@@ -49,7 +49,7 @@ def zipped():
 def pdf():
     """Writes a PDF. A page is a list of lines, or a grey picture as (width, height, pixels)."""
 
-    def write(pages, info="", annotations="", catalogue=""):
+    def write(pages, info="", annotations=""):
         objects = [b"", b"", b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>", f"<<{info}>>".encode()]
         kids = []
 
@@ -74,7 +74,7 @@ def pdf():
                     % (resources, add(b"", drawing.encode()), annotations.encode())
                 )
             )
-        objects[0] = b"<</Type/Catalog/Pages 2 0 R%s>>" % catalogue.encode()
+        objects[0] = b"<</Type/Catalog/Pages 2 0 R>>"
         objects[1] = b"<</Type/Pages/Count %d/Kids[%s]>>" % (len(kids), b" ".join(b"%d 0 R" % kid for kid in kids))
         data, table = b"%PDF-1.4\n", b"xref\n0 %d\n0000000000 65535 f \n" % (len(objects) + 1)
         for number, body in enumerate(objects, 1):

@@ -11,9 +11,10 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from peer.extraction import limits
+from peer.extraction import limits, process
 from peer.extraction import workers as pool
 from peer.extraction.workers import WorkerFailed, Workers
+from protocol.errors import SpinaError
 
 FAULTY = """
 import os, time
@@ -168,3 +169,9 @@ async def test_a_busy_worker_dies_with_its_parent():
         pid = int(parent.stdout.readline())
         parent.kill()
     await until(lambda: is_gone(pid))
+
+
+async def test_a_worker_that_cannot_start_is_not_blamed_on_a_file(workers, saved, monkeypatch):
+    monkeypatch.setattr(process, "_START", "raise SystemExit(1)")
+    with pytest.raises(SpinaError, match="could not start"):
+        await anext(workers.extract([saved("a.txt", "Text")]))

@@ -154,3 +154,12 @@ def test_without_the_extra_the_advice_names_it(saved, monkeypatch):
     monkeypatch.setitem(sys.modules, "xberg", None)
     (skip,) = extract(saved("a.doc", kinds.OLE + bytes(600))).skipped
     assert (skip.reason, "spina[legacy]" in skip.advice) == ("unsupported", True)
+
+
+def test_a_sheet_that_is_too_large_spares_the_others(saved, workbook):
+    first = '<row r="1"><c r="A1"><v>1</v></c></row>'
+    extraction = extract(
+        saved("a.xlsx", workbook(first + '<row r="1048576"><c r="XFD1048576"><v>2</v></c></row>', first))
+    )
+    assert [(skip.key, skip.reason) for skip in extraction.skipped] == [("S0", "too large")]
+    assert pages(extraction.contents[0]) == [("S0", ""), ("S1", "1")]

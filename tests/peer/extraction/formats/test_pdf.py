@@ -82,3 +82,8 @@ def test_without_tesseract_scanned_pages_are_named(saved, pdf, scan, monkeypatch
     (skip,) = extraction.skipped
     assert (skip.reason, skip.key, "tesseract" in skip.advice) == ("no text", "pages 2, 3", True)
     assert [page.text for page in extraction.contents[0].pages] == ["Typed", "", ""]
+
+
+def test_the_lam_alef_ligature_is_not_turned_round():
+    assert typeset.in_reading_order("سالم", [30, 20, 20, 10].__getitem__) == "سلام"
+    assert typeset.in_reading_order("سالم", [30, 20, 15, 10].__getitem__) == "سالم"
