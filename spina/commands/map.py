@@ -47,7 +47,7 @@ def command(files: tuple[Path, ...], out: Path | None, merge: bool, language: st
     from peer.map.survey import Survey
     from peer.text.analyser import language_codes
 
-    (language,) = language_codes([language])
+    language = language_codes(language)[0]
     if out := out or (None if as_json else Path("search-map.html")):
         plotting_library()
         _check_writable(out, files)

@@ -25,7 +25,7 @@ def command(files: tuple[Path, ...], dimensions: int, language: str, as_json: bo
     from spina.evaluation.map import evaluate
     from spina.terminal import plain
 
-    (language,) = language_codes([language])
+    language = language_codes(language)[0]
     reports = {log.name: evaluate(log.clicks, dimensions, language) for log in read_logs(files)}
     if as_json:
         click.echo(json.dumps(msgspec.to_builtins(reports)))
