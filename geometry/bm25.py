@@ -10,6 +10,7 @@ is concave there. Its values at a few fixed knots therefore bound it from below 
 
 import math
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -26,6 +27,10 @@ KNOTS = len(_SHARES)
 
 def idf(frequency: float, documents: int) -> float:
     return math.log(1 + (max(documents - frequency, 0) + 0.5) / (frequency + 0.5))
+
+
+def idfs(boosts: Sequence[float], frequencies: Sequence[int], documents: int) -> list[float]:
+    return [boost * idf(frequency, documents) for boost, frequency in zip(boosts, frequencies, strict=True)]
 
 
 def prefix_idf(documents: int) -> float:
@@ -52,7 +57,8 @@ def lowest_costs(counts: Ints, lengths: Ints, starts: Ints) -> Floats:
     steep = flat * lengths.astype(np.float32) / np.float32(_SCALE)
     knots = [np.minimum.reduceat((1 - share) * flat + share * steep, starts) for share in _SHARES]
     # Rounded down, so that half precision never tightens a bound.
-    return np.nextafter(np.minimum(np.stack(knots, axis=1), 6e4).astype(np.float16), np.float16(0))
+    costs: Floats = np.nextafter(np.minimum(np.stack(knots, axis=1), 6e4).astype(np.float16), np.float16(0))
+    return costs
 
 
 @lru_cache(maxsize=8)

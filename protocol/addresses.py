@@ -1,6 +1,7 @@
 """`HOST:PORT`, with an IPv6 host in brackets."""
 
 import re
+import socket
 
 from protocol.errors import BadInput
 
@@ -16,6 +17,15 @@ def split_address(address: str) -> tuple[str, int]:
             f"{address[:80]!r} is not an address; write HOST:PORT, such as server.example.org:{DEFAULT_PORT}"
         )
     return host.strip("[]"), int(port)
+
+
+def host_name() -> str:
+    return socket.gethostname().partition(".")[0]
+
+
+def http_url(host: str, port: int) -> str:
+    """How this machine reaches a server of its own that is bound to this address."""
+    return f"http://{join_address({'0.0.0.0': '127.0.0.1', '::': '::1'}.get(host, host), port)}"
 
 
 def join_address(host: str, port: int) -> str:

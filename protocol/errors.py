@@ -17,6 +17,10 @@ class Refused(SpinaError):
     """The other node understood the request and said no."""
 
 
+class Revoked(Refused):
+    """This node is no longer a member."""
+
+
 class Unreachable(SpinaError):
     """The other node is gone, or did not answer in time."""
 

@@ -68,7 +68,7 @@ class Decoder:
 def _decode(data: bytearray) -> Frame:
     items = min(len(data), _MAX_ITEMS)
     try:
-        fields = msgpack.unpackb(data, max_array_len=items, max_map_len=items, max_ext_len=0)
+        fields = msgpack.unpackb(data, max_array_len=items, max_map_len=items, max_ext_len=0, strict_map_key=False)
     except (ValueError, TypeError) as error:
         raise Violation(f"a frame that is not msgpack: {type(error).__name__}") from None
     return validated(fields, Frame)

@@ -7,7 +7,7 @@ from inspect import isawaitable
 from itertools import count
 from typing import Any, cast
 
-from protocol.errors import NotFound, Refused, SpinaError, Unreachable, Violation
+from protocol.errors import NotFound, Refused, Revoked, SpinaError, Unreachable, Violation
 from protocol.framing import MAX_FRAME, Decoder, Frame, Kind, encode, validated
 from protocol.message import Reply, Request, reply_type
 
@@ -19,7 +19,7 @@ MAX_UNSENT = 4 * MAX_FRAME
 Handlers = Mapping[type[Request[Any]], Callable[[Any], Any]]
 """For each type of request, a function that returns its reply, or an awaitable of it."""
 
-_FAILURES: dict[str, type[SpinaError]] = {"not found": NotFound, "unreachable": Unreachable}
+_FAILURES: dict[str, type[SpinaError]] = {"not found": NotFound, "unreachable": Unreachable, "revoked": Revoked}
 log = logging.getLogger(__name__)
 
 
@@ -37,8 +37,9 @@ class Link(asyncio.Protocol):
         self._silent = 0
         self.serve(handlers)
 
-    def serve(self, handlers: Handlers) -> None:
-        """From now on, answer these requests and no others."""
+    def serve(self, handlers: Handlers, *, once: bool = False) -> None:
+        """From now on, answer these requests and no others. With `once`, anything but a single one ends the link."""
+        self._once = once
         self._handlers = {kind.__name__: (kind, handler) for kind, handler in handlers.items()}
 
     @property
@@ -118,11 +119,15 @@ class Link(asyncio.Protocol):
 
     def _answer(self, frame: Frame) -> None:
         try:
+            if frame.name not in self._handlers and self._once:
+                raise Violation("a request that it may not make")
             if frame.name not in self._handlers:
                 raise Refused(f"{frame.name[:40]!r} is not a request that this node takes from you")
             if len(self._working) >= MAX_IN_FLIGHT:
                 raise Refused("too many of your requests are in flight; try again shortly")
             kind, handler = self._handlers[frame.name]
+            if self._once:
+                self._handlers = {}
             reply = handler(validated(frame.body, kind))
             # Most requests are answered on the spot, which saves a task and a turn of the loop.
             if isawaitable(reply):

@@ -68,12 +68,6 @@ class Ping(Request[None]):
     pass
 
 
-class Dismiss(Request[None]):
-    """Why the ultra-peer is about to close this connection."""
-
-    reason: str
-
-
 class Renew(Request[list[bytes]]):
     """A fresh certificate chain for the same key and enrolment."""
 

@@ -1,12 +1,17 @@
 """What the servers of a network tell each other about its members. Every part merges in any order."""
 
+from typing import Annotated
+
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from msgspec import Meta
 
-from protocol.certificates import Role, identify
+from protocol.behaviour import LedgerPart
+from protocol.certificates import Enrolment, Role, identify
 from protocol.errors import Refused
 from protocol.membership import Addresses
-from protocol.message import Amount, Count, Message, Name, Request
+from protocol.message import Amount, Count, Hash, Message, Name, Request
+from protocol.mirrors import MirrorPlan
 from protocol.policy import Policy
 
 
@@ -51,5 +56,21 @@ class Revocation(Message):
 class News(Request[None]):
     members: list[Member] = []
     revocations: list[Revocation] = []
+    mirrors: list[MirrorPlan] = []
     policy: Policy | None = None
     policy_changed: Count = 0
+
+
+class Certify(Request[bytes]):
+    """From another group's ultra-peer to the root's holder: a certificate for a new or renewing server."""
+
+    public_key: Annotated[bytes, Meta(min_length=32, max_length=32)]
+    enrolment: Enrolment
+
+
+class ListLedgers(Request[dict[Hash, Count]]):
+    """The version of each ledger that the other end has."""
+
+
+class CopyLedger(Request[None]):
+    part: LedgerPart

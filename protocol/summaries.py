@@ -17,11 +17,18 @@ _SECONDS = 60.0
 
 
 class Standing(Message):
-    """What goes with a summary: whose documents it covers, who of them is still indexing, and with which analyser."""
+    """What goes with a summary: whose documents it covers, and how they were analysed.
+
+    Of the `owners`, some may be still `indexing`, some away but `mirrored`, and of those some only `partly`.
+    A mirror names the `manifest` that it has acted on.
+    """
 
     owners: list[Name] = []
     indexing: list[Name] = []
+    mirrored: list[Name] = []
+    partly: list[Name] = []
     analysis: Name = ""
+    manifest: Name = ""
 
 
 class Publish(Request[None]):

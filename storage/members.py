@@ -10,6 +10,7 @@ import msgspec
 
 from protocol.certificates import Role
 from protocol.errors import Refused
+from protocol.mirrors import MirrorPlan
 from protocol.policy import Policy
 from protocol.roster import Member, News, Revocation
 from storage.database import Database
@@ -18,6 +19,7 @@ MIGRATIONS = [
     """
     CREATE TABLE members (id TEXT PRIMARY KEY, record BLOB NOT NULL);
     CREATE TABLE revocations (member TEXT PRIMARY KEY, record BLOB NOT NULL);
+    CREATE TABLE mirrors (owner TEXT PRIMARY KEY, record BLOB NOT NULL);
     CREATE TABLE policy (id INTEGER PRIMARY KEY CHECK (id = 1), changed INTEGER NOT NULL, record BLOB NOT NULL);
     CREATE TABLE invitations (
         hash BLOB PRIMARY KEY, role TEXT NOT NULL, name TEXT NOT NULL, person TEXT NOT NULL,
@@ -47,6 +49,7 @@ class Members:
 
     def load(self) -> News:
         news = News(self._records("members", Member), self._records("revocations", Revocation))
+        news.mirrors = self._records("mirrors", MirrorPlan)
         for changed, record in self._database.reader.execute("SELECT changed, record FROM policy"):
             news.policy, news.policy_changed = msgspec.msgpack.decode(record, type=Policy), changed
         return news
@@ -58,6 +61,7 @@ class Members:
             await writer.executemany(
                 "REPLACE INTO revocations VALUES (?, ?)", [(r.member, encode(r)) for r in news.revocations]
             )
+            await writer.executemany("REPLACE INTO mirrors VALUES (?, ?)", [(m.owner, encode(m)) for m in news.mirrors])
             if news.policy:
                 await writer.execute("REPLACE INTO policy VALUES (1, ?, ?)", (news.policy_changed, encode(news.policy)))
 

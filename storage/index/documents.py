@@ -68,7 +68,7 @@ def content_of(reader: sqlite3.Connection, document: Document) -> Content:
         document.title,
         document.author,
         document.date,
-        document.url,
+        document.url if document.type == "record" else "",
     )
 
 

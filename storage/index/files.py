@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 
 class File(NamedTuple):
-    """`id` survives edits and renames. `name` is the path below the indexed folder, whose own name is `folder`."""
+    """`id` survives edits and renames. `name` is the path below the indexed folder, whose own name is `folder`.
+
+    `address` is where colleagues can open the file itself. `analysis` is empty until it has been indexed in full.
+    """
 
     id: int
     path: bytes
@@ -15,6 +18,7 @@ class File(NamedTuple):
     inode: int
     name: str
     folder: str
+    address: str
     shelf: str
     analysis: str
     skipped: bytes | None = None

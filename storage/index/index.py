@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import aiosqlite
 import msgspec
@@ -28,10 +28,24 @@ from storage.index.segment import Segment
 from storage.index.shelf import Shelf
 
 Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
 Runner = Callable[..., Awaitable[Any]]
 """Calls a function with arguments, somewhere off the event loop."""
 
 _OF_FILES = "file IN (SELECT value FROM json_each(?))"
+_NOTE_FILE = f"REPLACE INTO files VALUES ({','.join('?' * len(File._fields))})"
+
+
+def _uninterrupted(
+    change: Callable[Concatenate["Index", Arguments], Awaitable[None]],
+) -> Callable[Concatenate["Index", Arguments], Awaitable[None]]:
+    """One change at a time, and cancelling its caller cannot stop it between the commit and the new shelves."""
+
+    async def in_turn(index: "Index", /, *arguments: Arguments.args, **options: Arguments.kwargs) -> None:
+        async with index.writing:
+            await change(index, *arguments, **options)
+
+    return lambda index, /, *arguments, **options: asyncio.shield(in_turn(index, *arguments, **options))
 
 
 class Index:
@@ -40,14 +54,14 @@ class Index:
         self.shelves: dict[str, Shelf] = {}
         self.on_change: Callable[[], None] = lambda: None
         self._scratch = scratch
-        self._writing = asyncio.Lock()
+        self.writing = asyncio.Lock()
         self._merging = asyncio.Lock()
         self._readings: set[asyncio.Future[Any]] = set()
         stored = database.reader.execute("SELECT id, shelf FROM segments").fetchall()
         for number, name in stored:
             self._shelve(name, [*self.shelf(name).segments, self._load(number, name)], changed=True)
         self._segment_numbers = count(max((number for number, _ in stored), default=0) + 1)
-        rows = [int(segment.rows.max()) for shelf in self.shelves.values() for segment in shelf.segments]
+        rows = [int(segment.rows.max()) for segment in self.segments]
         (last,) = database.reader.execute("SELECT coalesce(max(row), 0) FROM documents").fetchone()
         self.next_row: int = max([last, *rows]) + 1
 
@@ -62,6 +76,10 @@ class Index:
     def shelf(self, name: str) -> Shelf:
         return self.shelves.get(name) or Shelf(self.database)
 
+    @property
+    def segments(self) -> list[Segment]:
+        return [segment for shelf in self.shelves.values() for segment in shelf.segments]
+
     async def read_aside(self, function: Callable[..., Result], *arguments: object) -> Result:
         """Runs a heavy read in a thread. No segment is erased from under it."""
         reading = asyncio.get_running_loop().run_in_executor(None, function, *arguments)
@@ -74,35 +92,36 @@ class Index:
         self.next_row += documents
         return Parcel(self._scratch / f"{number}.db", shelf, number, self.next_row - documents)
 
-    async def add(self, parcel: Parcel, finished: Sequence[File] = (), since_row: int | None = None) -> None:
+    @_uninterrupted
+    async def add(
+        self, parcel: Parcel, finished: Sequence[File] = (), begun: Sequence[File] = (), since_row: int = 0
+    ) -> None:
         """Its documents replace those with the same ids. The `finished` files lose any from before `since_row`."""
-        async with self._writing:
-            async with self._unpacking(parcel) as writer:
-                dead = await _delete(writer, "id IN (SELECT id FROM parcel.documents)")
-                first = parcel.first_row if since_row is None else since_row
-                dead += await _delete(writer, f"{_OF_FILES} AND row < ?", _ids(finished), first)
-                await _copy_in(writer)
-                await writer.executemany(f"REPLACE INTO files VALUES ({','.join('?' * len(File._fields))})", finished)
-            await self._refresh(dead, parcel)
+        async with self._unpacking(parcel) as writer:
+            dead = await _delete(writer, "id IN (SELECT id FROM parcel.documents)")
+            dead += await _delete(writer, f"{_OF_FILES} AND row < ?", _ids(finished), since_row)
+            await _copy_in(writer)
+            await writer.executemany(_NOTE_FILE, [*begun, *finished])
+        await self._refresh(dead, parcel)
 
+    @_uninterrupted
     async def remove(self, files: Sequence[File]) -> None:
-        async with self._writing:
-            async with self.database.transaction() as writer:
-                dead = await _delete(writer, _OF_FILES, _ids(files))
-                await writer.execute("DELETE FROM files WHERE id IN (SELECT value FROM json_each(?))", (_ids(files),))
-            await self._refresh(dead)
+        async with self.database.transaction() as writer:
+            dead = await _delete(writer, _OF_FILES, _ids(files))
+            await writer.execute("DELETE FROM files WHERE id IN (SELECT value FROM json_each(?))", (_ids(files),))
+        await self._refresh(dead)
 
+    @_uninterrupted
     async def withdraw(self, files: Sequence[File], shelf: str) -> None:
         """Takes documents off their shelf at once. They are found again when they have been indexed on the new one."""
-        async with self._writing:
-            async with self.database.transaction() as writer:
-                dead = await _rows(writer, f"{_OF_FILES} AND shelf != ?", _ids(files), shelf)
-                await writer.execute(f"UPDATE documents SET shelf = ? WHERE {_OF_FILES}", (shelf, _ids(files)))
-                await writer.execute(
-                    "UPDATE files SET shelf = ?, analysis = '' WHERE id IN (SELECT value FROM json_each(?))",
-                    (shelf, _ids(files)),
-                )
-            await self._refresh(dead)
+        async with self.database.transaction() as writer:
+            dead = await _rows(writer, f"{_OF_FILES} AND shelf != ?", _ids(files), shelf)
+            await writer.execute(f"UPDATE documents SET shelf = ? WHERE {_OF_FILES}", (shelf, _ids(files)))
+            await writer.execute(
+                "UPDATE files SET shelf = ?, analysis = '' WHERE id IN (SELECT value FROM json_each(?))",
+                (shelf, _ids(files)),
+            )
+        await self._refresh(dead)
 
     async def tidy(self, run: Runner, *, purge: bool = False) -> None:
         """Merges segments. With `purge`, no word of a deleted document is left in the files."""
@@ -111,6 +130,7 @@ class Index:
                 while chosen := next_merge(self.shelf(name).segments, purge=purge):
                     await self._merge(name, chosen, run)
             if purge:
+                await self._erase_unlisted()
                 await self.database.scrub()
 
     async def _merge(self, name: str, chosen: Sequence[Segment], run: Runner) -> None:
@@ -119,15 +139,18 @@ class Index:
         parcel = self.parcel(name)
         if living:
             await run(parcel.fill_by_merging, self.database.path, living)
-        async with self._writing:
-            async with self._unpacking(parcel) as writer:
-                if living:
-                    await _copy_in(writer)
-                await writer.executemany("DELETE FROM segments WHERE id = ?", [(number,) for number in numbers])
-            merged = [await asyncio.to_thread(self._load, parcel.segment, name)] if living else []
-            others = [segment for segment in self.shelf(name).segments if segment.number not in numbers]
-            self._shelve(name, merged + others, changed=False)
+        await self._swap(numbers, parcel, filled=bool(living))
         await self._erase_unlisted()
+
+    @_uninterrupted
+    async def _swap(self, numbers: Sequence[int], parcel: Parcel, *, filled: bool) -> None:
+        async with self._unpacking(parcel) as writer:
+            if filled:
+                await _copy_in(writer)
+            await writer.executemany("DELETE FROM segments WHERE id = ?", [(number,) for number in numbers])
+        merged = [await asyncio.to_thread(self._load, parcel.segment, parcel.shelf)] if filled else []
+        others = [segment for segment in self.shelf(parcel.shelf).segments if segment.number not in numbers]
+        self._shelve(parcel.shelf, merged + others, changed=False)
 
     async def _erase_unlisted(self) -> None:
         if self._readings:
@@ -174,9 +197,10 @@ class Index:
         self.shelves[name] = replace(shelf, segments=largest_first, version=shelf.version + changed)
 
     async def close(self) -> None:
-        if self._readings:
-            await asyncio.wait(self._readings)
-        await self.database.close()
+        async with self.writing:
+            if self._readings:
+                await asyncio.wait(self._readings)
+            await self.database.close()
 
 
 def _ids(files: Sequence[File]) -> str:

@@ -31,8 +31,8 @@ MIGRATIONS = [
     END;
     CREATE TABLE files (
         id INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE, size INTEGER NOT NULL, modified INTEGER NOT NULL,
-        inode INTEGER NOT NULL, name TEXT NOT NULL, folder TEXT NOT NULL, shelf TEXT NOT NULL,
-        analysis TEXT NOT NULL, skipped BLOB
+        inode INTEGER NOT NULL, name TEXT NOT NULL, folder TEXT NOT NULL, address TEXT NOT NULL,
+        shelf TEXT NOT NULL, analysis TEXT NOT NULL, skipped BLOB
     );
     CREATE INDEX skipped_files ON files (name) WHERE skipped IS NOT NULL
     """

@@ -21,13 +21,8 @@ class Weighting:
     """A query under some statistics. Every node sums its terms in this one order, so scores agree to the last bit."""
 
     def __init__(self, query: Query, statistics: Statistics) -> None:
-        weighted = sorted(
-            [
-                (boost * bm25.idf(frequency, statistics.documents), term)
-                for (term, boost), frequency in zip(query.terms, statistics.frequencies, strict=True)
-            ],
-            reverse=True,
-        )
+        idfs = bm25.idfs([boost for _, boost in query.terms], statistics.frequencies, statistics.documents)
+        weighted = sorted(zip(idfs, [term for term, _ in query.terms], strict=True), reverse=True)
         self.idfs = [idf for idf, _ in weighted]
         self.terms = np.array([term for _, term in weighted], np.int64)
         self.prefixes = query.prefixes

@@ -2,7 +2,7 @@
 
 import copy
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -85,7 +85,7 @@ class Segment:
         offsets = self.vocabulary.offsets
         entries = [self.vocabulary.spelt(word) for word in words]
         order = sorted(range(len(words)), key=lambda i: offsets[entries[i].stop] - offsets[entries[i].start])
-        starts = np.empty(0, np.uint32)
+        starts: Ints = np.empty(0, np.uint32)
         for turn, i in enumerate(order):
             found = self.positions(entries[i])
             starts = starts[locate(found, starts + np.uint32(i))[1]] if turn else found[found >= i] - np.uint32(i)
@@ -116,6 +116,11 @@ class Vocabulary:
 
     def spelt(self, word: str) -> range:
         return range(bisect_left(self, word), bisect_left(self, word + "\0"))
+
+    def holding(self, words: Iterable[str]) -> list[range]:
+        """The entries of those words that are here."""
+        firsts = ((bisect_left(self, word), word) for word in words)
+        return [self.spelt(word) for first, word in firsts if first < len(self) and self[first] == word]
 
     def starting(self, prefix: str) -> range:
         return range(bisect_left(self, prefix), bisect_left(self, prefix + "\U0010ffff"))

@@ -1,0 +1,130 @@
+"""A standby follows its group's ultra-peer, keeps a copy of its records, and leads while no better node does."""
+
+import asyncio
+import logging
+import shutil
+import time
+from contextlib import suppress
+
+import psutil
+
+from protocol.dialling import back_off
+from protocol.errors import SpinaError, Unreachable
+from protocol.link import Handlers, Link
+from protocol.membership import Capacity, Notice, Ping
+from ultrapeer.leader import Leader
+from ultrapeer.records import Records, Replication
+from ultrapeer.settings import Settings
+
+GRACE_SECONDS = 1.0
+TURN_SECONDS = 4.0
+"""How much longer each place in the succession waits: more than it takes the one before to notice and to listen."""
+_RIVAL_SECONDS = 1.0
+_REPORT_SECONDS = 600
+
+log = logging.getLogger(__name__)
+
+
+class Standby:
+    def __init__(self, records: Records, settings: Settings) -> None:
+        self._records = records
+        self._settings = settings
+        self._credentials = records.credentials
+        self.leader: Leader | None = None
+        self.ready = False
+        self.problem = ""
+
+    async def run(self) -> None:
+        await self._records.features.close_ledger()
+        while True:
+            link = await self._seek()
+            try:
+                await self._follow(link or await self._lead())
+            except SpinaError as error:
+                self._complain(error)
+                await asyncio.sleep(_RIVAL_SECONDS)
+
+    async def _seek(self) -> Link | None:
+        """Looks for the ultra-peer until it is this node's turn. One that is refused, or has no copy yet, has none."""
+        since = time.monotonic()
+        for pause in back_off():
+            try:
+                return await self._connect()
+            except Unreachable:
+                succession, me = self._credentials.notice.succession, self._credentials.id
+                if me in succession and time.monotonic() - since > GRACE_SECONDS + TURN_SECONDS * succession.index(me):
+                    break
+            except SpinaError as error:
+                self._complain(error)
+                since = time.monotonic()
+            await asyncio.sleep(pause)
+        return None
+
+    async def _lead(self) -> Link:
+        """Leads until another node accepts this one as its follower."""
+        await self._records.begin_term()
+        leader = Leader(self._records)
+        try:
+            await leader.open(self._settings.listen)
+            log.info("No ultra-peer answers, so this standby leads the group (term %d).", self._records.term)
+            self.leader, self.ready, self.problem = leader, True, ""
+            while True:
+                await asyncio.sleep(_RIVAL_SECONDS)
+                with suppress(SpinaError):
+                    link = await self._connect()
+                    break
+            log.info("Another node leads the group, so this standby steps down.")
+            with suppress(TimeoutError):
+                await asyncio.wait_for(leader.tell_peers(), 1)
+            return link
+        finally:
+            self.leader, self.ready = None, False
+            leader.close()
+            await self._records.features.close_ledger()
+
+    async def _connect(self) -> Link:
+        records, credentials = self._records, self._credentials
+        known = [*credentials.notice.addresses, *records.notice(credentials.notice.group).addresses]
+        own = self._settings.addresses()
+        hello = credentials.hello(purpose="standby", term=records.term, leading=bool(self.leader))
+        handlers: Handlers = {
+            Notice: self._take_notice,
+            Ping: lambda _: None,
+            **Replication.handlers(records),
+        }
+        link, notice = await credentials.connect([a for a in dict.fromkeys(known) if a not in own], hello, handlers)
+        self._take_notice(notice)
+        return link
+
+    def _take_notice(self, notice: Notice) -> None:
+        self._records.note_term(notice.term)
+        self._credentials.remember(notice)
+
+    async def _follow(self, link: Link) -> None:
+        try:
+            await Replication(self._records, link).chore.flush()
+            while not link.closed.done():
+                await link.request(self._capacity(), 60)
+                self.ready, self.problem = True, ""
+                await asyncio.wait([link.closed], timeout=_REPORT_SECONDS)
+        except Unreachable:
+            return
+        finally:
+            self.ready = False
+            link.close()
+
+    def _capacity(self) -> Capacity:
+        speeds = [card.speed for card in psutil.net_if_stats().values() if card.isup]
+        return Capacity(
+            self._settings.addresses(),
+            psutil.cpu_count() or 1,
+            psutil.virtual_memory().total,
+            shutil.disk_usage(self._records.home.path).free,
+            max([*speeds, 100]),  # Wi-Fi and virtual cards report no speed.
+            max(time.time() - psutil.boot_time(), 0),
+        )
+
+    def _complain(self, error: SpinaError) -> None:
+        if str(error) != self.problem:
+            log.warning("Standby: %s", error)
+        self.problem = str(error)
