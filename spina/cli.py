@@ -43,6 +43,11 @@ home_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+def join_options(command: Any) -> Any:
+    from_file = click.option("--join-file", metavar="FILE", help="Read the invitation from a file.")
+    return click.option("--join", metavar="INVITE", help="Join a network; ignored once enrolled.")(from_file(command))
+
+
 @click.group(cls=Commands, package="spina.commands", context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="spina")
 @home_option

@@ -31,10 +31,11 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
     size: int
     modified: int
     content: Content
+    address: str = ""
 
 
-def pack(parcel: Parcel, encoded: bytes, languages: tuple[str, ...]) -> None:
-    """`encoded` is a list of entries in msgpack, which crosses to a worker far faster than a pickle."""
+def pack(parcel: Parcel, encoded: bytes, languages: tuple[str, ...]) -> int:
+    """Returns how many documents. The entries are in msgpack, which crosses to a worker far faster than a pickle."""
     entries = msgspec.msgpack.decode(encoded, type=list[Entry])
     latest = {_hash(f"{entry.file}/{entry.content.key}"): entry for entry in entries}
     streamer = Streamer()
@@ -69,7 +70,7 @@ def pack(parcel: Parcel, encoded: bytes, languages: tuple[str, ...]) -> None:
         digest = _hash(f"{content.title}\0{text}" if text.strip() else f"{content.title}\0\0{name}\0{entry.size}")
         date = entry.modified if content.date is None else content.date
         table.append((row, number, digest, date, 0, 0))
-        details = (content.type, content.title, content.author, date, content.url)
+        details = (content.type, content.title, content.author, date, content.url or entry.address)
         size = len(text) if content.key else entry.size
         folded = (fold(leaf or name), fold(folder), fold(content.author))
         identity = (row, number, entry.file, content.key, parcel.shelf, name)
@@ -90,6 +91,7 @@ def pack(parcel: Parcel, encoded: bytes, languages: tuple[str, ...]) -> None:
         done += size
     tables = {"documents": documents, "passages": passages, "sketches": sketches}
     parcel.fill(invert(streamer.stream(numbers)), **{name: rows for name, rows in tables.items() if rows})
+    return len(documents)
 
 
 def _names(entry: Entry) -> tuple[str, str, str]:

@@ -25,13 +25,19 @@ _SNOWBALL = dict(pair.split(":") for pair in _STEMMED.split())
 LANGUAGES = _SNOWBALL | dict(pair.split(":") for pair in _UNSTEMMED.split())
 
 
-def language_codes(names: Sequence[str]) -> tuple[str, ...]:
-    """ISO 639-1 codes, from codes or English names."""
+def language_codes(listed: str) -> tuple[str, ...]:
+    """ISO 639-1 codes, from a list of codes or English names."""
+    names = listed.replace(",", " ").split() or [listed]
     codes = {name: code for code, name in LANGUAGES.items()} | {code: code for code in LANGUAGES}
     for name in names:
         if name.lower() not in codes:
             raise BadInput(f"{name!r} is not a known language; choose from {', '.join(sorted(LANGUAGES))}")
     return tuple(dict.fromkeys(codes[name.lower()] for name in names))
+
+
+def analysis_name(languages: Sequence[str]) -> str:
+    """Equal names mean equal terms for the same text."""
+    return f"{ANALYSER_VERSION}:{','.join(languages)}"
 
 
 def term_of(stem: str) -> int:

@@ -1,0 +1,88 @@
+"""Adding, sharing and removing folders while the peer runs."""
+
+import asyncio
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+
+from peer.daemon import Peer
+from peer.extraction.kinds import named_kind
+from peer.indexing.walking import Walk, readable
+from peer.settings import Folder, folder_of, resolved
+from protocol.errors import BadInput, NotFound
+
+_LISTED = 1000
+
+
+class Exposure(msgspec.Struct):
+    """What sharing a folder lets every member search, read and download. The lists stop at a thousand names."""
+
+    path: str
+    files: int
+    size: int
+    types: dict[str, int]
+    names: list[str]
+    held: list[str]
+    private_inside: list[str]
+
+
+def exposure_of(folder: Folder, folders: list[Folder]) -> Exposure:
+    others = [other for other in folders if other.path != folder.path]
+    found = Walk(folder, [*others, folder]).run().found.values()
+    shared = [file for file in found if file.shared]
+    return Exposure(
+        readable(folder.path),
+        len(shared),
+        sum(max(file.size, 0) for file in shared),
+        dict(Counter(named_kind(file.name) or "other" for file in shared).most_common(12)),
+        sorted(file.name for file in shared)[:_LISTED],
+        sorted(file.name for file in found if file.held)[:_LISTED],
+        [readable(other.path) for other in others if not other.shared and folder.holds(other.path)],
+    )
+
+
+async def put(peer: Peer, path: str, *, shared: bool, mirror: bool, address: str, dry_run: bool) -> Exposure | None:
+    """Adds a folder or changes it. One whose drive is away can still be made private."""
+    known = _known(peer, path)
+    if known and not (shared or mirror):
+        folder = Folder(known.path, inode=known.inode)
+    else:
+        folder = Folder.checked(known.path if known else path, shared=shared, mirror=mirror, address=address)
+    exposure = await asyncio.to_thread(exposure_of, folder, peer.settings.folders) if folder.shared else None
+    if not dry_run:
+        peer.settings.put(folder)
+        await peer.apply_settings()
+    return exposure
+
+
+async def remove(peer: Peer, path: str) -> None:
+    if not (folder := _known(peer, path)):
+        raise NotFound(f"{path} is not one of this peer's folders; `spina folders` lists them")
+    others = [other for other in peer.settings.folders if other is not folder]
+    outer = folder_of(folder.path, others)
+    if outer and outer.shared and not folder.shared and Path(folder.path).exists():
+        raise BadInput(
+            f"{path} is inside the shared folder {readable(outer.path)}, so removing it would share it; "
+            "leave it out with .spinaignore and keep it listed, or share it"
+        )
+    peer.settings.folders = others
+    await peer.apply_settings()
+
+
+async def confirm(peer: Peer, path: str) -> int:
+    """Shares the files at or below this path that were held back. Returns how many."""
+    place, count = Folder(resolved(path)), 0
+    for folder in peer.settings.folders:
+        names = [name for held, name in peer.indexer.states[folder.path].held.items() if place.holds(readable(held))]
+        folder.confirmed = [*folder.confirmed, *names]
+        count += len(names)
+    if not count:
+        raise NotFound(f"nothing at {path} is held back; `spina status` lists what is")
+    await peer.apply_settings()
+    return count
+
+
+def _known(peer: Peer, path: str) -> Folder | None:
+    place = resolved(path)
+    return next((folder for folder in peer.settings.folders if place in (folder.path, readable(folder.path))), None)

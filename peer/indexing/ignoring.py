@@ -1,0 +1,36 @@
+"""What is left out: safe defaults, then each `.spinaignore` on the way down, in gitignore syntax."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from pathspec import GitIgnoreSpec
+
+from peer.extraction.decoding import decode
+
+IGNORE_FILE = ".spinaignore"
+DEFAULTS = (
+    *(".*", "node_modules", "__pycache__", "$RECYCLE.BIN", "lost+found", "Thumbs.db", "desktop.ini"),
+    *("~$*", "*~", "#*#", "*.tmp", "*.swp", "*.part", "*.crdownload"),
+    *("*.env", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "*.pem", "*.key", "*.ppk", "*.p12", "*.pfx", "*.kdbx"),
+)
+_DEFAULT = re.compile("|".join(re.escape(name).replace(r"\*", ".*") for name in DEFAULTS), re.IGNORECASE | re.DOTALL)
+PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[A-Za-z0-9+/:, -]{20}")
+
+
+class Rules(NamedTuple):
+    """Each ignore file's patterns, innermost first, with the length of its folder's name."""
+
+    files: tuple[tuple[int, GitIgnoreSpec], ...] = ()
+
+    def with_file(self, path: Path, folder_name: str) -> "Rules":
+        """Raises if it cannot be read, as going on without it could share too much."""
+        spec = GitIgnoreSpec.from_lines(decode(path.read_bytes()).splitlines())
+        return Rules(((len(folder_name), spec), *self.files))
+
+    def ignores(self, name: str, leaf: str) -> bool:
+        """`name` is below the indexed folder, and ends with a slash if it is a folder's."""
+        for start, spec in self.files:
+            if (verdict := spec.check_file(name[start:]).include) is not None:
+                return verdict
+        return bool(_DEFAULT.fullmatch(leaf))

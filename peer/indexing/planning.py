@@ -1,0 +1,96 @@
+"""Compares the folders with the index, and says what to do."""
+
+import os
+import secrets
+import sqlite3
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from pathlib import Path
+
+from peer.indexing.walking import Found, Walk, readable
+from peer.settings import PAGES, Folder, folder_of
+from storage.index.files import File, file_by_id, files_under
+from storage.index.shelf import PRIVATE, SHARED
+
+
+@dataclass
+class Plan:
+    """A file to `read` is extracted. One to `restate` is indexed again from its stored text, and is not opened."""
+
+    walks: list[Walk]
+    read: list[File] = field(default_factory=list)
+    restate: list[File] = field(default_factory=list)
+    withdraw: list[File] = field(default_factory=list)
+    remove: list[File] = field(default_factory=list)
+    unavailable: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Planner:
+    folders: list[Folder]
+    home: str
+    analysis: str
+    secret: str
+
+    def plan(self, reader: sqlite3.Connection, targets: Collection[str] | None, *, retry: bool = False) -> Plan:
+        """With `retry`, files that were skipped are read again."""
+        plan = Plan([Walk(folder, self.folders, targets).run() for folder in self.folders])
+        roots = [b""] if targets is None else map(os.fsencode, targets)
+        known = {os.fsdecode(file.path): file for root in roots for file in files_under(reader, root)}
+        found = {path: found for walk in plan.walks for path, found in walk.found.items()}
+        plan.unavailable = {walk.folder.path for walk in plan.walks if self._unplugged(reader, walk)}
+        unlisted = [Folder(path) for walk in plan.walks for path in walk.unlisted]
+
+        gone: dict[int, File] = {}
+        for path in known.keys() - found.keys():
+            file, folder = known[path], folder_of(path, self.folders)
+            if not folder or not (folder.path in plan.unavailable or folder_of(path, unlisted)):
+                gone[file.id] = file
+            elif file.analysis != self.analysis and file.modified:
+                plan.restate.append(file._replace(analysis=self.analysis))
+        moved = {key: file for file in gone.values() for key in _marks(file)}
+
+        for path, here in found.items():
+            old = known.get(path) or next((moved[key] for key in _marks(here) if key in moved), None)
+            if old and path not in known and not gone.pop(old.id, None):
+                old = None
+            new = self._file(old.id if old else self._new_id(reader, path), path, here)
+            if old and old.shelf == SHARED != new.shelf:
+                plan.withdraw.append(old)
+            if not old or not _same_content(old, new) or (retry and old.skipped):
+                plan.read.append(new)
+            elif (new := new._replace(skipped=old.skipped)) != old._replace(inode=new.inode):
+                plan.restate.append(new)
+        plan.remove = list(gone.values())
+        return plan
+
+    def _unplugged(self, reader: sqlite3.Connection, walk: Walk) -> bool:
+        """An empty folder is taken for an unplugged drive, unless its last file was just seen to be deleted."""
+        if walk.missing or not walk.empty or walk.folder.path == str(Path(self.home, PAGES)):
+            return walk.missing
+        files = files_under(reader, os.fsencode(walk.folder.path))
+        return bool(files) and not (len(files) == 1 and os.fsdecode(files[0].path) in (walk.targets or ()))
+
+    def _file(self, number: int, path: str, found: Found) -> File:
+        root = found.folder.path
+        folder = "" if root == path else readable(root.rpartition(os.sep)[2])
+        shelf = SHARED if found.shared else PRIVATE
+        stamp = found.size, found.modified, found.inode
+        return File(number, os.fsencode(path), *stamp, found.name, folder, found.address, shelf, self.analysis)
+
+    def _new_id(self, reader: sqlite3.Connection, path: str) -> int:
+        """A file that comes back to its path gets its id back, and so its history. The secret keeps the path hidden."""
+        number = int.from_bytes(blake2b(os.fsencode(path), digest_size=8, key=self.secret.encode()).digest()) >> 1
+        return secrets.randbits(63) if file_by_id(reader, number) else number
+
+
+def _marks(file: File | Found) -> list[tuple[object, ...]]:
+    """What a file still has after a rename, a move to another drive, or a move and an edit."""
+    leaf = file.name.rpartition("/")[2]
+    return [(file.inode, file.size, file.modified), (leaf, file.size, file.modified), (leaf, file.inode)]
+
+
+def _same_content(old: File, new: File) -> bool:
+    same_kind = old.name == new.name or Path(old.name).suffix == Path(new.name).suffix
+    return (old.size, old.modified) == (new.size, new.modified) and same_kind

@@ -1,0 +1,144 @@
+"""One owner's documents, as someone may see them: the network sees the shared shelf, and the user sees both."""
+
+import asyncio
+import os
+import re
+import stat
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from inspect import isawaitable
+from pathlib import Path
+from typing import TypeVar
+
+from peer.extraction import original
+from peer.extraction.workers import WorkerFailed, Workers
+from peer.indexing.walking import PLACEHOLDER
+from peer.text.snippets import Highlighter
+from peer.text.words import fold
+from protocol.documents import CHUNK_BYTES, Chunk, Passage, ReadRaw, ReadText, Text
+from protocol.errors import NotFound, Unreachable
+from protocol.search import Answer, Ask, Candidate, Describe, Description, Snippet, document_id
+from storage.index.documents import Document, PassageFinder, content_of, documents_by_id, passages_of
+from storage.index.files import File, file_by_id
+from storage.index.index import Index
+from storage.index.shelf import Owner
+
+_ID = re.compile(r"([0-9a-f]+)-([0-7][0-9a-f]{15})")
+_MANY = 200
+_LONGEST_TITLE = 500
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class Library:
+    index: Index
+    workers: Workers
+    owner: str
+    name: str
+    shelves: tuple[str, ...]
+    embed: Callable[[list[Candidate], str], None] | None = None
+    _unpacked: tuple[int, bytes] = field(default=(0, b""), init=False)
+
+    def search(self, ask: Ask, shelf_name: str) -> Answer | Awaitable[Answer]:
+        shelf, owner = self.index.shelf(shelf_name), Owner(self.owner, fold(self.name))
+
+        def answer() -> Answer:
+            candidates = shelf.search(ask, owner)
+            if self.embed and ask.embeddings:
+                self.embed(candidates, ask.embeddings)
+            return Answer(candidates, shelf.version)
+
+        return self.index.read_aside(answer) if ask.query.heavy else answer()
+
+    def documents(self, ids: list[str]) -> list[Document]:
+        """A private document and an unknown id look the same from outside."""
+        numbers = [int(found[2], 16) for id in ids if (found := _ID.fullmatch(id)) and found[1] == self.owner]
+        found_documents = documents_by_id(self.index.database.reader, numbers)
+        return [document for document in found_documents if document.shelf in self.shelves]
+
+    def document(self, id: str) -> Document:
+        for document in self.documents([id]):
+            return document
+        raise NotFound("there is no such document")
+
+    def file_of(self, document: Document) -> File:
+        if not (file := file_by_id(self.index.database.reader, document.file)):
+            raise NotFound("there is no such document")
+        return file
+
+    def describe(self, describe: Describe) -> list[Description] | Awaitable[list[Description]]:
+        heavy = describe.query.heavy or len(describe.ids) > _MANY
+        return self.index.read_aside(self._describe, describe) if heavy else self._describe(describe)
+
+    def _describe(self, describe: Describe) -> list[Description]:
+        reader, highlighter = self.index.database.reader, Highlighter(describe.query)
+        finders = {name: PassageFinder(self.index.shelf(name), describe.query) for name in self.shelves}
+        descriptions = []
+        for document in self.documents(describe.ids):
+            number, snippet = finders[document.shelf].best(document), Snippet()
+            for passage in passages_of(reader, document, number, 1):
+                snippet = Snippet(*highlighter.snippet(passage.text, document.language), passage.label, number)
+            identity = document_id(self.owner, document.id), document.name, self.name, document.type
+            details = document.title[:_LONGEST_TITLE], document.author[:_LONGEST_TITLE], document.date, document.url
+            descriptions.append(Description(*identity, *details, document.size, document.digest, snippet))
+        return descriptions
+
+    async def read_text(self, read: ReadText) -> Text:
+        def text() -> Text:
+            document, highlighter = self.document(read.id), Highlighter(read.query)
+            passages = [
+                Passage(text, page, label, highlighter.spans(text, document.language) if read.query.scored else [])
+                for page, label, text in passages_of(self.index.database.reader, document, read.first, read.count)
+            ]
+            return Text(passages, document.passages)
+
+        return await self.index.read_aside(text)
+
+    async def read_raw(self, read: ReadRaw) -> Chunk:
+        document = self.document(read.id)
+        if not document.key:
+            return await asyncio.to_thread(read_chunk, self.file_of(document), read.offset)
+        if (unpacked := self._unpacked)[0] != document.row:
+            unpacked = document.row, await self._unpack(document)
+        data, end = unpacked[1], read.offset + CHUNK_BYTES
+        self._unpacked = unpacked if end < len(data) else (0, b"")
+        return Chunk(data[read.offset : end], len(data), str(document.digest))
+
+    async def _unpack(self, document: Document) -> bytes:
+        """A record is served from the index: its file may hold fields, and other records, that were never indexed."""
+        if document.type == "record":
+            content = content_of(self.index.database.reader, document)
+            return "\n\n".join(filter(None, [content.title, *(page.text for page in content.pages)])).encode()
+        try:
+            return await self.workers.run(original, _real_path(self.file_of(document)), document.key)
+        except WorkerFailed as failure:
+            raise Unreachable(f"the document could not be unpacked: {failure.detail}") from None
+
+
+async def done(result: Result | Awaitable[Result]) -> Result:
+    """A library answers light requests on the spot, and heavy ones from a thread."""
+    return await result if isawaitable(result) else result
+
+
+def read_chunk(file: File, offset: int) -> Chunk:
+    flags = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+    try:
+        with open(_real_path(file), "rb", opener=lambda path, mode: os.open(path, mode | flags)) as stream:
+            status = os.fstat(stream.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise NotFound("there is no such document")
+            stream.seek(min(offset, status.st_size))
+            return Chunk(stream.read(CHUNK_BYTES), status.st_size, f"{status.st_size}-{status.st_mtime_ns}")
+    except OSError as error:
+        raise Unreachable(f"the file cannot be read now ({error.strerror}); its drive may be unplugged") from None
+
+
+def _real_path(file: File) -> Path:
+    """A link may have taken the place of the file, or of a folder above it, since it was indexed."""
+    path = os.fsdecode(file.path)
+    if os.path.realpath(path) != path:
+        raise NotFound("there is no such document")
+    if file.size == PLACEHOLDER:
+        raise Unreachable("the file is kept only in the cloud; its owner can download it there")
+    return Path(path)

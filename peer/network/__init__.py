@@ -1,0 +1,1 @@
+"""The connection to the ultra-peer, and what travels over it."""

@@ -1,0 +1,1 @@
+"""A search, from the words typed to the hits shown."""

@@ -1,0 +1,56 @@
+"""Runs a node in the foreground until it is told to stop. A standby's two roles meet only here."""
+
+import asyncio
+import logging
+import signal
+import sys
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from protocol.errors import BadInput, Unreachable
+from protocol.invitations import Invitation
+
+JOIN_SECONDS = 8.0
+log = logging.getLogger("spina")
+
+
+def run(node: Coroutine[Any, Any, None]) -> None:
+    """SIGINT and SIGTERM both end it cleanly."""
+    logging.basicConfig(format="%(message)s", stream=sys.stderr)
+    for package in ("spina", "peer", "ultrapeer"):
+        logging.getLogger(package).setLevel(logging.INFO)
+
+    async def main() -> None:
+        loop, task = asyncio.get_running_loop(), asyncio.create_task(node)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(lambda: task.cancelling() or task.cancel()))
+        with suppress(asyncio.CancelledError):
+            await task
+
+    asyncio.run(main())
+
+
+async def enrol(join: Callable[[], Awaitable[None]]) -> None:
+    """An ultra-peer that was started a moment ago may not be listening yet."""
+    deadline = time.monotonic() + JOIN_SECONDS
+    while True:
+        try:
+            return await join()
+        except Unreachable as error:
+            if time.monotonic() > deadline:
+                raise Unreachable(f"cannot join: {error}; check that the ultra-peer runs and can be reached") from None
+            await asyncio.sleep(0.3)
+
+
+def invitation_from(text: str | None, file: str | None) -> Invitation | None:
+    if file:
+        from peer.extraction.decoding import decode
+
+        try:
+            text = decode(Path(file).read_bytes())
+        except OSError as error:
+            raise BadInput(f"cannot read the invitation in {file}: {error.strerror}") from None
+    return None if text is None else Invitation.parse(text)
