@@ -21,8 +21,8 @@ MAX_STEMS = 16
 MAX_VOTES = 4000
 EVERYTHING = 0
 
-TENTATIVE = "tentative"
-"""The source of a reason that rests on fewer than three members' opens, such as one dishonest member's."""
+TENTATIVE = "-tentative"
+"""Ends the source of a reason that rests on so few opens that one dishonest member could have made the difference."""
 
 Value = Annotated[int, Meta(ge=-(2**31), le=2**31)]
 

@@ -23,6 +23,7 @@ _PRIOR_READINGS = 0.5
 _READING_WEIGHT = 1.6
 # 2.5 would let evidence wash the text order out entirely. This leaves it a fifth of its say.
 _GAIN_TO_LIFT = 2.0
+_MAX_LIFT_AN_OPEN = 1.0
 
 _MAX_OWN_LIFT = 3.0
 _INDIFFERENT = 0.45
@@ -88,5 +89,6 @@ def group_lifts(evidence: Evidence, engaged: Floats) -> Floats:
     """Engaged opens over the opens that were due, shrunk to what the text order predicts."""
     predicted = np.exp(_RELEVANCE_DECAY * worth(len(engaged)))
     gain = (evidence.opened * engaged / predicted + _PRIOR_OPENS) / (due_opens(evidence) + _PRIOR_OPENS)
-    lifts: Floats = np.clip(_GAIN_TO_LIFT * np.log(gain), -MAX_LIFT, MAX_LIFT)
+    ceilings = np.minimum(_MAX_LIFT_AN_OPEN * evidence.opened, MAX_LIFT)
+    lifts: Floats = np.clip(_GAIN_TO_LIFT * np.log(gain), -MAX_LIFT, ceilings)
     return lifts

@@ -73,4 +73,4 @@ def by_worth(candidates: list[Candidate]) -> list[Candidate]:
 
 def _is_tentative(candidate: Candidate) -> bool:
     lifted_by = {reason.source for reason in candidate.why if reason.effect > 0}
-    return TENTATIVE in lifted_by and "pp" not in lifted_by
+    return "pp" not in lifted_by and any(source.endswith(TENTATIVE) for source in lifted_by)

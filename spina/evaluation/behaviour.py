@@ -115,6 +115,16 @@ class Evaluation:
                 curve[colleagues] = interval(gains, engine.users)
         return curve
 
+    def deceptions(self) -> dict[str, int]:
+        """How often one dishonest member among ten lifts a result from below place 20 into the top 3."""
+        trials = [
+            self._replay.deceived(page, search, target, page.rows[target])
+            for page, search in self._replay.searches()
+            for target in range(20, len(page.rows), 4)
+        ]
+        after = [lied for honest, lied in trials if honest >= 20]
+        return {"attempts": len(after), "successes": sum(place < 3 for place in after)}
+
     def scores_tsv(self) -> str:
         columns = ("pg", "gg", "default")
         rows = (

@@ -6,7 +6,7 @@ Each person searches in a group of the others, who have contributed all their pa
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -16,7 +16,7 @@ from peer.behaviour.feedback import Feedback, Searched, owe, report_of
 from peer.behaviour.history import History, Need
 from peer.behaviour.ranking import by_worth, own_stage, taste_of
 from peer.behaviour.votes import votes_of
-from protocol.behaviour import Cell, Vote, cell_key
+from protocol.behaviour import FEATURES, UNIT, Cell, Vote, cell_key
 from protocol.policy import Policy
 from protocol.search import Candidate, Query, Stage, Statistics
 from spina.evaluation.behaviour_log import Page
@@ -102,12 +102,7 @@ class Replay:
         scores: dict[str, Floats] = {name: np.zeros(self._size) for name in methods}
         for page, search in self.searches(colleagues, seed):
             for name, method in methods.items():
-                rows = zip(page.rows, page.documents, strict=True)
-                candidates = [
-                    Candidate(row, len(page.rows) - at, [document]) for at, (row, document) in enumerate(rows)
-                ]
-                for stage in method(search):
-                    candidates = stage(candidates)
+                candidates = _ranked(page, method(search))
                 scores[name][[candidate.digest for candidate in candidates]] = [c.score for c in candidates]
         return scores
 
@@ -125,20 +120,42 @@ class Replay:
                 yield page, Search(self._policy, history, query, report.task, statistics, read)
                 history.add(report)
 
-    def _group(self, members: set[str]) -> Read:
+    def deceived(self, page: Page, search: Search, target: int, seed: int) -> list[int]:
+        """Where a result stands under the default among nine honest colleagues, and then with a tenth who lies.
+
+        The liar votes first, claims the utmost for the target, and says that all else was passed over in first place.
+        """
+        others = sorted(self._did[page.task] - {page.user})
+        honest = set(random.Random(seed).sample(others, min(9, len(others))))
+        lies = {document: Vote(0, document, UNIT) for document in page.documents}
+        lies[page.documents[target]] = Vote(0, page.documents[target], 0, dict.fromkeys(FEATURES, 10 * UNIT))
+        groups = self._group(honest), self._group(honest, lies)
+        rankings = (_ranked(page, MODES["default"](replace(search, read=read))) for read in groups)
+        return [[candidate.digest for candidate in ranked].index(page.rows[target]) for ranked in rankings]
+
+    def _group(self, members: set[str], lies: dict[str, Vote] | None = None) -> Read:
         """The cells that these members' votes make, each worked out when it is first read."""
         made: dict[Address, Sums] = {}
 
         def sums(address: Address) -> Sums:
             if address not in made:
                 cell = Cell(*address)
-                for member, tag, vote in self._votes.get(address, ()):
-                    if member in members:
-                        cells.add(cell, [], vote, tag, MONTH, self._policy.min_contributors)
+                votes = [(tag, vote) for member, tag, vote in self._votes.get(address, ()) if member in members]
+                for tag, vote in [(len(self._people), lies[cell.document]), *votes] if lies else votes:
+                    cells.add(cell, [], vote, tag, MONTH, self._policy.min_contributors)
                 made[address] = cell.key, cell.document, cell.used, cell.held, cell.stamp, cell.vouches
             return made[address]
 
         return lambda keys, documents: [sums((key, document)) for key in keys for document in documents]
+
+
+def _ranked(page: Page, stages: list[Stage]) -> list[Candidate]:
+    """A candidate's digest is its row in the log."""
+    rows = enumerate(zip(page.rows, page.documents, strict=True))
+    candidates = [Candidate(row, len(page.rows) - place, [document]) for place, (row, document) in rows]
+    for stage in stages:
+        candidates = stage(candidates)
+    return candidates
 
 
 def _all_shared(_document: str) -> bool:

@@ -11,6 +11,7 @@ from geometry.arrays import Ints, run_starts
 from geometry.behaviour.places import Evidence, expected_opens
 from geometry.behaviour.reading import CLIP, TRACED
 from protocol.behaviour import FEATURES, UNIT, Cell, Vote
+from protocol.search import RERANK_DEPTH
 from storage.ledgers import Sums
 
 HALF_LIFE_MONTHS = 6
@@ -22,6 +23,8 @@ COUNTS = slice(4, 4 + len(FEATURES))
 TOTALS = slice(COUNTS.stop, COUNTS.stop + len(FEATURES))
 WIDTH = TOTALS.stop
 ROW_BYTES = 4 * WIDTH
+
+_MOST_EXPECTED, _LEAST_EXPECTED = (round(UNIT * expected_opens(place)) for place in (1, RERANK_DEPTH))
 
 
 def this_month() -> int:
@@ -47,7 +50,7 @@ def _clipped(vote: Vote, month: int, *, shown: bool, opened: bool) -> Ints:
     row = np.zeros(WIDTH, "<i4")
     row[MONTH] = month
     if shown:
-        row[SHOWN], row[EXPECTED] = 1, min(max(vote.expected, 0), round(UNIT * expected_opens(1)))
+        row[SHOWN], row[EXPECTED] = 1, min(max(vote.expected, _LEAST_EXPECTED), _MOST_EXPECTED)
     if opened and vote.features is not None:
         row[OPENED] = 1
         for column, name in enumerate(FEATURES):

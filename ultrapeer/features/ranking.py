@@ -15,8 +15,8 @@ from storage.ledgers import Sums
 from ultrapeer.features import cells
 
 READ_STEMS = 6
-WITNESSES = 2.5
-"""Three members' opens, less a little for decay."""
+WITNESSES = 5.5
+"""Six members' opens, less a little for decay."""
 
 Read = Callable[[list[int], list[str]], list[Sums]]
 
@@ -70,7 +70,7 @@ def group_stage(read: Read, weights: dict[int, float], taste: Taste, month: int)
             if lift:
                 candidate.lift += lift
                 candidate.why.append(
-                    Reason(TENTATIVE if 0 < opened < WITNESSES else source, lift, _in_words(opened, *facts))
+                    Reason(source + TENTATIVE * (0 < opened < WITNESSES), lift, _in_words(opened, *facts))
                 )
         return candidates
 

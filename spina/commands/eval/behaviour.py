@@ -25,8 +25,9 @@ _HEADINGS = {
 @click.option("--scores", type=_OUTPUT, help="Write a TSV with the scores pp, pg, gg and default of each row.")
 @click.option("--pooling", is_flag=True, help="Also pool evidence by queries and over everything, without the tasks.")
 @click.option("--curve", type=_OUTPUT, help="Draw the gain against the number of contributors in this SVG file.")
+@click.option("--dishonest", is_flag=True, help="Let one member among ten lie about results from below place 20.")
 @json_option
-def command(log: Path, scores: Path | None, pooling: bool, curve: Path | None, as_json: bool) -> None:
+def command(log: Path, scores: Path | None, pooling: bool, curve: Path | None, dishonest: bool, as_json: bool) -> None:
     """Measure ranking by behaviour against baselines.
 
     LOG.tsv has a row for each result shown, with the columns user, task, page, query, doc, rank, opened, dwell_s,
@@ -50,6 +51,7 @@ def command(log: Path, scores: Path | None, pooling: bool, curve: Path | None, a
         raise BadInput(f"{log} has no labelled task that three people did, so there is no curve; leave out --curve")
     if curve:
         curve.write_text(draw(gains, log.stem), encoding="utf-8")
+    lies = evaluation.deceptions() if dishonest else {}
 
     if as_json:
         figures: dict[str, Any] = {
@@ -58,13 +60,15 @@ def command(log: Path, scores: Path | None, pooling: bool, curve: Path | None, a
         }
         figures["differences"] = evaluation.differences()
         figures["curve"] = {members: gain._asdict() for members, gain in gains.items()}
-        click.echo(json.dumps(figures))
+        click.echo(json.dumps(figures | {"dishonest": lies}))
         return
     for name, table in tables.items():
         _print(_HEADINGS[name], table)
     click.echo("Share of pages whose first three results differ")
     for pair, share in evaluation.differences().items():
         click.echo(f"  {pair:20}{share:.3f}")
+    if lies:
+        click.echo("\nOne dishonest member reached the top 3 in {successes} of {attempts} attempts".format(**lies))
     if gains:
         click.echo("\nGain over the engine's order, by the number of other members")
         for members, gain in gains.items():

@@ -41,8 +41,8 @@ def test_no_tentative_lift_brings_a_far_result_to_the_top_three(lifts, tentative
     assert sorted(ranked) == list(range(40)) and not tentative & set(ranked[:3])
 
 
-def test_three_readers_can_bring_a_far_result_to_the_top():
-    assert places.order(lifts_of(3 * (np.arange(40) == 30), 3, 2))[0] == 30
+def test_one_reader_cannot_bring_a_far_result_to_the_first_page():
+    assert 10 <= places.order(lifts_of(np.arange(40) == 39, np.arange(40) == 39, 3)).index(39) < 39
 
 
 def test_wild_lifts_from_another_node_are_bounded():

@@ -97,6 +97,17 @@ def test_a_bad_row_is_named(write, change):
         Log.read(write(rows))
 
 
+def test_a_liar_moves_a_far_result_but_not_to_the_top(write):
+    rows = [
+        row | {"rank": row["rank"] + 8 * more, "doc": f"{row['doc']}-{more}"}
+        for more in range(3)
+        for row in simulated()
+    ]
+    replay = Replay(Log.read(write(rows)).pages)
+    honest, lied = np.transpose([replay.deceived(page, search, 22, 0) for page, search in replay.searches()])
+    assert lied.mean() < honest.mean() and lied.min() >= 3
+
+
 def test_the_figures_on_real_people(shared_data):
     means = []
     for name in ("web-search", "news-reading", "archive-search"):

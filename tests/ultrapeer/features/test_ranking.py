@@ -92,3 +92,13 @@ async def test_one_dishonest_member_among_ten_cannot_lift_a_far_result_to_the_to
     asker = await lab.member("z")
     for mode in MODES:
         assert 3 <= places(asker.search("glacier", mode, group)).index(20) < 20
+
+
+async def test_a_far_result_reaches_the_top_three_with_six_readers_or_with_my_own_reading(lab):
+    group, asker = await lab.group(), await lab.member("z")
+    await lab.all_read(group, "abc", "glacier", {20: 200}, shown=IDS[:30])
+    assert places(asker.search("glacier", "default", group)).index(20) == 3
+    await asker.read("glacier", {20: 200}, shown=[])
+    assert places(asker.search("glacier", "default", group))[0] == 20
+    await lab.all_read(group, "def", "glacier", {20: 200}, shown=IDS[:30])
+    assert places(asker.search("glacier", "gg", group))[0] == 20
