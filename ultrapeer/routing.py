@@ -38,7 +38,10 @@ def shortlist(holdings: Holdings, ask: Ask, rows: Rows, *, groups: bool) -> list
 class Round:
     """One query on its way through the holders. Answers are taken as they come, and each lets two more be asked."""
 
-    def __init__(self, ask: Ask, prospects: list[Prospect], name_of: Callable[[str], str]) -> None:
+    def __init__(
+        self, ask: Ask, prospects: list[Prospect], name_of: Callable[[str], str], patience: float = _PATIENCE
+    ) -> None:
+        self._patience = min(patience, ask.seconds)
         self._ask = ask
         self._left = prospects
         self._name_of = name_of
@@ -52,7 +55,7 @@ class Round:
         self.coverage = Coverage()
 
     async def run(self) -> list[Candidate]:
-        self._timer = self._loop.call_later(min(_PATIENCE, self._ask.seconds), self._lose_patience)
+        self._timer = self._loop.call_later(self._patience, self._lose_patience)
         try:
             self._ask_more()
             await self._done
