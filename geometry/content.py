@@ -1,12 +1,15 @@
 """Documents as states in the space of their terms, and the terms that would lead to more like some of them."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geometry.arrays import Floats, Ints, Mask
-from geometry.vectors import unpack
+from geometry.vectors import ENTRY, VECTOR_TERMS
+
+_LOGS = np.log1p(np.arange(256))
 
 
 class TermSpace(NamedTuple):
@@ -22,20 +25,27 @@ class TermSpace(NamedTuple):
     @classmethod
     def of(cls, vectors: Sequence[bytes], weigh: Callable[[Ints], Floats] | None = None) -> "TermSpace":
         """tf-idf with the idf of these very documents, so that what they all hold, the query, counts for little."""
-        counts, terms = unpack(vectors)
         size = len(vectors)
-        rows, columns = np.divmod(np.flatnonzero(counts > 0), max(len(terms), 1))
-        holders = np.bincount(columns, minlength=len(terms))
-        rarity = np.log((size + 1) / (holders + 0.5)) * (weigh(terms) if weigh else 1)
-        values = np.log1p(counts[rows, columns]) * rarity[columns]
-        values /= np.sqrt(np.bincount(rows, values**2) + 1e-12)[rows]
+        rows, entries = postings(vectors)
+        terms, columns, holders = np.unique(entries["term"], return_inverse=True, return_counts=True)
+        rarity = np.log((size + 1) / (np.minimum(holders, size) + 0.5)) * (weigh(terms) if weigh else 1)
+        values = _LOGS.take(entries["count"]) * rarity.take(columns)
+        values /= np.sqrt(np.bincount(rows, values**2, size) + 1e-12).take(rows)
 
         common = holders > 1
-        shared, width = common[columns], np.count_nonzero(common)
+        shared, width = common.take(columns), np.count_nonzero(common)
         states = np.zeros((size, width + size), np.float32)
-        states[rows[shared], (np.cumsum(common) - 1)[columns[shared]]] = values[shared]
-        np.fill_diagonal(states[:, width:], np.sqrt(np.bincount(rows[~shared], values[~shared] ** 2, size)))
+        # The terms of one document only all land on its own column, which is then set to their joint length.
+        states[rows, np.where(shared, np.cumsum(common).take(columns) - 1, width + rows)] = values
+        np.fill_diagonal(states[:, width:], np.sqrt(np.bincount(rows, values**2 * ~shared, size)))
         return cls(states, terms[common])
+
+
+def postings(vectors: Sequence[bytes]) -> tuple[Ints, NDArray[Any]]:
+    """The entries of all the vectors, and the number of the vector that each is from. Any excess is cut off."""
+    sizes = np.minimum(np.fromiter(map(len, vectors), np.intp) // ENTRY.itemsize, 4 * VECTOR_TERMS)
+    whole = b"".join([vector[:end] for vector, end in zip(vectors, (sizes * ENTRY.itemsize).tolist(), strict=True)])
+    return np.repeat(np.arange(len(vectors)), sizes), np.frombuffer(whole, ENTRY)
 
 
 def telling_terms(read: Floats, weights: Floats, unseen: Floats, promise: Floats, allowed: Mask, limit: int) -> Ints:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import sqlite3
 import threading
 import time
 from concurrent.futures import Future
@@ -17,7 +16,6 @@ from geometry.arrays import Ints
 from peer.meaning.encoder import Encoder
 from peer.meaning.excerpts import excerpts_of
 from peer.meaning.models import DEFAULT_MODEL, require_extra
-from protocol.errors import SpinaError
 from protocol.search import Candidate
 from storage.embeddings import Embeddings
 from storage.index.documents import documents_by_id
@@ -97,7 +95,7 @@ class Meaning:
         while True:
             try:
                 await self._follow_index()
-            except (SpinaError, OSError, sqlite3.Error) as error:
+            except Exception as error:  # Searches go on without meaning, and the status says why.
                 log.warning("meaning: %s", error)
                 self._status.state, self._status.problem = "failed", str(error)
             await asyncio.sleep(RETRY_S)

@@ -22,8 +22,8 @@ def fuse(sources: Sequence[Source], exact_matches: int = 0) -> Stage:
         if len(hits) < 2:
             return candidates
         before = np.array([hit.score for hit in hits])
-        gains = sum((_gains(source, hits, before) for source in sources), np.zeros(len(hits)))
-        scores = before + gains * (before[0] or 1)
+        best = before[0] or 1
+        scores = before + best * sum(_gains(source, hits, before / best) for source in sources)
         if exact_matches:
             leaders = int(np.cumsum([len(hit.ids) for hit in hits]).searchsorted(exact_matches)) + 1
             scores[:leaders] += max(scores[leaders:].max(initial=0) * 1.000001 - scores[:leaders].min(), 0)
@@ -39,12 +39,14 @@ def _gains(source: Source, hits: list[Candidate], scores: Floats) -> Floats:
     selected = _selected(source, hits)
     if np.count_nonzero(selected) < 2:
         return np.zeros(len(hits))
-    evidence = source.collect(list(compress(hits, selected)))
-    support = _completed(source.predict(source.model(evidence), evidence.states), selected, scores)
-    above_usual = support - np.sort(support)[(len(hits) - 1) // 2]
+    described = list(compress(hits, selected))
+    evidence = source.collect(described)
+    support = source.predict(source.model(evidence), evidence.states)
+    above_usual = support - np.sort(support)[(len(support) - 1) // 2]
     for place in np.flatnonzero(above_usual > _NOTABLE * max(above_usual.max(), _NOTABLE)).tolist():
-        hits[place].why.append(Reason(source.name, round(source.weight * float(above_usual[place]), 3), source.reason))
-    gains = source.weight * support
+        effect = round(source.weight * float(above_usual[place]), 3)
+        described[place].why.append(Reason(source.name, effect, source.reason))
+    gains = _completed(source.weight * support.astype(float), selected, scores)
     return np.asarray(gains - gains.min())
 
 
@@ -53,14 +55,14 @@ def _selected(source: Source, hits: list[Candidate]) -> Mask:
 
 
 def _completed(known: Floats, selected: Mask, scores: Floats) -> Floats:
-    """A hit that was not selected gets the support that its score predicts, by a line through the others."""
+    """A hit that was not selected gains what keeps it in its place, while the others change places around it."""
     if selected.all():
         return known
-    offsets = scores - scores[selected].mean()
-    slope = max(offsets[selected] @ known / (offsets[selected] @ offsets[selected] + 1e-12), 0)
-    support: Floats = np.clip(known.mean() + slope * offsets, known.min(), known.max())
-    support[selected] = known
-    return support
+    by_place = np.sort(scores[selected] + known)[::-1] - scores[selected]
+    depths = 1e-9 * np.arange(len(scores)) - scores
+    gains: Floats = np.interp(depths, depths[selected], by_place)
+    gains[selected] = known
+    return gains
 
 
 class Joint(Source):

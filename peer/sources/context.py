@@ -4,7 +4,6 @@ import time
 from collections.abc import Sequence
 
 import numpy as np
-from msgspec import Struct, convert
 
 from geometry.subspaces import joined, on_arc, one_hot
 from peer.sources.situation import Example
@@ -14,14 +13,6 @@ from protocol.search import Candidate
 _DAY = 86_400
 _OLDEST = np.log1p(30 * 365)
 _FOLDER, _TYPE, _AGE = 2, 1, 1
-
-
-class _Setting(Struct):
-    """What is not known of a document is like nothing else."""
-
-    folder: int = 0
-    type: str = ""
-    date: int = 0
 
 
 class Context(Source):
@@ -36,8 +27,7 @@ class Context(Source):
         return bool(hit.type)
 
     def collect(self, hits: list[Candidate]) -> Evidence:
-        examples = [example.document for example in self._examples]
-        documents = convert([*hits, *examples], list[_Setting], from_attributes=True)
+        documents = [*hits, *(example.document for example in self._examples)]
         dates = np.array([document.date for document in documents])
         ages = on_arc(np.log1p(np.maximum(time.time() - dates, 0) / _DAY) / _OLDEST) * (dates != 0)[:, None]
         folders, types = one_hot([each.folder for each in documents]), one_hot([each.type for each in documents])

@@ -32,7 +32,7 @@ class Source(ABC):
     """How many axes its model keeps. None keeps all."""
 
     def select(self, hit: Candidate) -> bool:
-        """Whether this source can describe the hit. One that it cannot is taken to be usual for its score."""
+        """Whether this source can describe the hit. One that it cannot keeps its place."""
         return True
 
     @abstractmethod

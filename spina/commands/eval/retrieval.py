@@ -14,7 +14,7 @@ _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 @click.option("--run", type=_OUTPUT, help="Write the TREC run of --rank.")
 @click.option("--peers", type=click.IntRange(1, 1024), default=1, help="Spread the documents over this many peers.")
 @click.option("--budget", type=click.IntRange(1), help="Ask at most this many of the peers.")
-@click.option("--language", "languages", multiple=True, help="The collection's language (default: detect it).")
+@click.option("--languages", metavar="CODES", help="Such as de or en,fr (default: detect one).")
 @click.option("--model", metavar="NAME", help="A folder or hub name of the embedding model.")
 @click.option("--embeddings", type=_OUTPUT, help="Keep the documents' embeddings in this file, for the next run.")
 @json_option
@@ -24,7 +24,7 @@ def command(
     run: Path | None,
     peers: int,
     budget: int | None,
-    languages: tuple[str, ...],
+    languages: str | None,
     model: str | None,
     embeddings: Path | None,
     as_json: bool,
@@ -48,7 +48,7 @@ def command(
     if run and not run.parent.is_dir():
         raise click.UsageError(f"The folder {run.parent} for --run does not exist.")
     judged = Collection.read(collection)
-    codes = language_codes(languages) or (retrieval.language_in(judged),)
+    codes = language_codes(languages or retrieval.language_in(judged))
     embedded = rank in ("semantic", "joint") or bool(model or embeddings)
     routing: dict[str, float] = {}
 
