@@ -75,7 +75,10 @@ def engagement(evidence: Evidence, traces: Floats) -> Floats:
     """What one open of each candidate counts for. Reading has its full say only if every feature was measured."""
     measured = evidence.counts[:, :TRACED].sum(axis=1) / (TRACED * np.maximum(evidence.opened, 1e-9))
     read: Floats = np.maximum(1 + _READING_WEIGHT * measured * (2 * traces - 1), 0.1)
-    return read + 2 * bonus(evidence.states())
+    states = evidence.states()
+    # An open hardly counts where readers as a rule leave at once.
+    stayed: Floats = np.interp(states[:, 0], (-1.0, -0.5), (0.25, 1.0))
+    return read * stayed + 2 * bonus(states)
 
 
 def due_opens(evidence: Evidence) -> Floats:

@@ -46,6 +46,16 @@ class Behaviour:
     def retention_days(self) -> int:
         return self.visits.setting("retention_days", RETENTION_DAYS)
 
+    @property
+    def oldest_kept(self) -> float:
+        return time.time() - DAY * self.retention_days
+
+    async def keep(self, *, paused: bool | None = None, retention_days: int | None = None) -> None:
+        for name, value in (("paused", paused), ("retention_days", retention_days)):
+            if value is not None:
+                await self.visits.set(name, value)
+        await self.expire()
+
     async def record(self, feedback: Feedback, searched: Searched, *, contributing: bool) -> bool:
         """On disk when it returns, unless recording is paused, which gives False."""
         if self.paused:
@@ -79,7 +89,7 @@ class Behaviour:
 
     async def adopt(self, reports: list[Report]) -> int:
         """Add imported reports that are new and within the retention. They are never contributed."""
-        oldest = time.time() - DAY * self.retention_days
+        oldest = self.oldest_kept
         async with self._writing:
             new = [report for report in reports if report.time >= oldest and not self.visits.report(report.id)]
             await self.visits.save(new)
@@ -87,7 +97,7 @@ class Behaviour:
         return len(new)
 
     async def expire(self) -> None:
-        await self.erase(before=time.time() - DAY * self.retention_days)
+        await self.erase(before=self.oldest_kept)
 
     async def erase(self, before: float = math.inf, report_id: str | None = None) -> int:
         async with self._writing:

@@ -75,10 +75,10 @@ class _Record(Struct):
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else math.inf
 
 
-def read(data: bytes, languages: tuple[str, ...], now: float) -> list[Report]:
+def read(text: str, languages: tuple[str, ...], now: float) -> list[Report]:
     """Records may come in any order. Events other than the opening of a result are left out."""
     searches: dict[str, list[_Record]] = {}
-    for number, line in enumerate(data.splitlines(), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             try:
                 record = msgspec.json.decode(line, type=_Record)

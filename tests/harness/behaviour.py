@@ -99,7 +99,7 @@ class Member:
         return by_worth(candidates)
 
 
-class Lab(AsyncExitStack):
+class Bench(AsyncExitStack):
     """Opening a name again stands for a restart."""
 
     def __init__(self, folder):
@@ -129,6 +129,6 @@ class Lab(AsyncExitStack):
 
 
 @pytest.fixture
-async def lab(tmp_path):
-    async with Lab(tmp_path) as opened:
+async def bench(tmp_path):
+    async with Bench(tmp_path) as opened:
         yield opened

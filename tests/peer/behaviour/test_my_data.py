@@ -10,50 +10,50 @@ from protocol.policy import Policy
 from tests.harness.behaviour import IDS, hits
 
 
-def on_disk(lab):
-    return b"".join(path.read_bytes() for path in (lab.folder / "a").iterdir())
+def on_disk(bench):
+    return b"".join(path.read_bytes() for path in (bench.folder / "a").iterdir())
 
 
 def imported(lines):
-    return ubi.read(b"\r\n\r\n".join(json.dumps(line).encode() for line in lines), ("en",), time.time())
+    return ubi.read("\r\n\r\n".join(json.dumps(line) for line in lines), ("en",), time.time())
 
 
-async def test_erasing_leaves_nothing_in_the_files(lab):
-    member = await lab.member("a")
+async def test_erasing_leaves_nothing_in_the_files(bench):
+    member = await bench.member("a")
     for seconds in range(50):
         await member.read("embarrassing " * 99, {4: seconds}, report_id=f"r{seconds % 5}", task="confidential")
     await member.read("harmless", {}, shown=[], report_id="kept")
     assert await member.behaviour.erase(report_id="r0") == 1
-    assert b"embarrassing" in on_disk(lab)
+    assert b"embarrassing" in on_disk(bench)
     assert await member.behaviour.erase() == 5
-    assert not any(word in on_disk(lab) for word in (b"embarrassing", b"confidential", IDS[4].encode()))
+    assert not any(word in on_disk(bench) for word in (b"embarrassing", b"confidential", IDS[4].encode()))
     assert member.search("embarrassing", "pp") == hits() and not member.behaviour.outbox.pending(Policy())
 
 
-async def test_reports_expire_after_ninety_days(lab, monkeypatch):
-    await (await lab.member("a")).read("ancient", {4: 60})
+async def test_reports_expire_after_ninety_days(bench, monkeypatch):
+    await (await bench.member("a")).read("ancient", {4: 60})
     now = time.time()
     for days, kept in ((89, 1), (91, 0)):
         monkeypatch.setattr(time, "time", lambda days=days: now + days * DAY)
-        assert len((await lab.member("a")).behaviour.history.latest()) == kept
-    assert b"ancient" not in on_disk(lab)
+        assert len((await bench.member("a")).behaviour.history.latest()) == kept
+    assert b"ancient" not in on_disk(bench)
 
 
-async def test_nothing_is_recorded_while_paused(lab):
-    await (await lab.member("a")).behaviour.visits.set("paused", True)
-    member = await lab.member("a")
+async def test_nothing_is_recorded_while_paused(bench):
+    await (await bench.member("a")).behaviour.keep(paused=True)
+    member = await bench.member("a")
     assert not await member.read("glacier", {4: 60}) and not member.behaviour.visits.count()
 
 
-async def test_pending_votes_are_shown_with_their_words(lab):
-    member = await lab.member("a")
+async def test_pending_votes_are_shown_with_their_words(bench):
+    member = await bench.member("a")
     await member.read("Glaciers", {0: 20}, shown=IDS[:2])
     opened, passed = my_data.pending_json(member.behaviour, Policy())
     assert (opened["about"], opened["features"], passed["opened"]) == ("glaciers", {"dwell_s": 0}, False)
 
 
-async def test_an_export_imports_whole_and_once_and_is_never_contributed(lab):
-    old, new = await lab.member("a"), await lab.member("b")
+async def test_an_export_imports_whole_and_once_and_is_never_contributed(bench):
+    old, new = await bench.member("a"), await bench.member("b")
     await old.read("glacier mélt", {0: 2, 4: {"dwell_s": 90, "copies": 2}}, task="thesis", report_id="x" * 150)
     await old.read("", {9: 30}, shown=[])
     exported = b"".join(ubi.export(old.behaviour.visits.reports()))
@@ -63,7 +63,7 @@ async def test_an_export_imports_whole_and_once_and_is_never_contributed(lab):
     assert click["event_attributes"]["position"] == {"ordinal": 5}
 
     for added in (2, 0):
-        assert await new.behaviour.adopt(ubi.read(exported, ("en",), time.time())) == added
+        assert await new.behaviour.adopt(ubi.read(exported.decode(), ("en",), time.time())) == added
     assert b"".join(ubi.export(new.behaviour.visits.reports())) == exported
     assert new.search("glacier mélt", "pp") == old.search("glacier mélt", "pp")
     assert not new.behaviour.outbox.pending(Policy())

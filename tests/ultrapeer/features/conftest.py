@@ -1,3 +1,3 @@
-from tests.harness.behaviour import lab
+from tests.harness.behaviour import bench
 
-__all__ = ["lab"]
+__all__ = ["bench"]

@@ -23,16 +23,16 @@ async def cut_short(member, group, what):
 
 
 @pytest.mark.parametrize("what", ["request", "reply"])
-async def test_a_batch_counts_once_across_restarts(lab, what):
-    await cut_short(await lab.member("a"), await lab.group(), what)
-    member, group = await lab.member("a"), await lab.group()
+async def test_a_batch_counts_once_across_restarts(bench, what):
+    await cut_short(await bench.member("a"), await bench.group(), what)
+    member, group = await bench.member("a"), await bench.group()
     assert await member.contribute(group) == 10
     assert await member.contribute(group) == 0
     assert totals(group)[[SHOWN, OPENED]].tolist() == [10, 1]
 
 
-async def test_a_copy_acknowledges_a_batch_that_it_shows(lab):
-    old, new, member = await lab.group(), await lab.group("standby", writing=False), await lab.member("a")
+async def test_a_copy_acknowledges_a_batch_that_it_shows(bench):
+    old, new, member = await bench.group(), await bench.group("standby", writing=False), await bench.member("a")
     await cut_short(member, old, "reply")
     await copy(old, new)
     await new.begin_ledger()
@@ -40,8 +40,8 @@ async def test_a_copy_acknowledges_a_batch_that_it_shows(lab):
 
 
 @pytest.mark.parametrize("what", ["request", "reply"])
-async def test_a_batch_waits_until_its_ledger_is_known_and_does_not_hold_up_others(lab, what):
-    old, new, member = await lab.group(), await lab.group("standby", writing=False), await lab.member("a")
+async def test_a_batch_waits_until_its_ledger_is_known_and_does_not_hold_up_others(bench, what):
+    old, new, member = await bench.group(), await bench.group("standby", writing=False), await bench.member("a")
     await copy(old, new)
     await cut_short(member, old, what)
     await new.begin_ledger()
@@ -54,34 +54,34 @@ async def test_a_batch_waits_until_its_ledger_is_known_and_does_not_hold_up_othe
     assert totals(new)[SHOWN] == 20 and not member.behaviour.visits.outbox()
 
 
-async def test_a_restored_ledger_is_not_taken_to_be_closed(lab):
-    old, member = await lab.group(), await lab.member("a")
+async def test_a_restored_ledger_is_not_taken_to_be_closed(bench):
+    old, member = await bench.group(), await bench.member("a")
     await old._ledgers.database.scrub()
-    (lab.folder / "restored").mkdir()
-    shutil.copy(lab.folder / "ultrapeer" / "ledgers.db", lab.folder / "restored")
+    (bench.folder / "restored").mkdir()
+    shutil.copy(bench.folder / "ultrapeer" / "ledgers.db", bench.folder / "restored")
     await cut_short(member, old, "reply")
-    restored = await lab.group("restored")
+    restored = await bench.group("restored")
     await restored.begin_ledger(restored=True)
     assert await member.contribute(restored) == 0
     await copy(old, restored)
     assert await member.contribute(restored) == totals(restored)[SHOWN] == 10
 
 
-async def test_members_are_counted_across_ledgers(lab):
-    group, alone, asker = await lab.group(), await lab.group("alone"), await lab.member("z")
-    await lab.all_read(group, "ab", "glacier", {4: 120})
+async def test_members_are_counted_across_ledgers(bench):
+    group, alone, asker = await bench.group(), await bench.group("alone"), await bench.member("z")
+    await bench.all_read(group, "ab", "glacier", {4: 120})
     await group.begin_ledger()
-    await lab.all_read(group, "ab", "glacier", {4: 120})
+    await bench.all_read(group, "ab", "glacier", {4: 120})
     assert places(asker.search("glacier", "gg", group))[0] == 0
-    await lab.all_read(group, "c", "glacier", {4: 120})
-    await lab.all_read(alone, "def", "glacier", {4: 120})
+    await bench.all_read(group, "c", "glacier", {4: 120})
+    await bench.all_read(alone, "def", "glacier", {4: 120})
     assert asker.search("glacier", "gg", group) == asker.search("glacier", "gg", alone)
 
 
-async def test_a_copy_is_always_a_whole_version_and_later_gets_only_the_changes(lab, monkeypatch):
+async def test_a_copy_is_always_a_whole_version_and_later_gets_only_the_changes(bench, monkeypatch):
     monkeypatch.setattr(ledgers, "PART_BYTES", 2000)
-    group, standby = await lab.group(), await lab.group("standby", writing=False)
-    await lab.all_read(group, "a", "glacier", {4: 120}, shown=IDS)
+    group, standby = await bench.group(), await bench.group("standby", writing=False)
+    await bench.all_read(group, "a", "glacier", {4: 120}, shown=IDS)
     parts = list(group.changes({}))
     assert len(parts) > 5 and all(len(msgpack.encode(part)) < 4000 for part in parts)
     for part in parts[:2] + parts[3:]:
@@ -91,20 +91,20 @@ async def test_a_copy_is_always_a_whole_version_and_later_gets_only_the_changes(
         await standby.merge(part)
     assert standby.versions() == group.versions() and totals(standby)[SHOWN] == 100
 
-    await lab.all_read(group, "b", "glacier", {}, shown=IDS[:3])
+    await bench.all_read(group, "b", "glacier", {}, shown=IDS[:3])
     assert sum(len(part.cells) for part in group.changes(standby.versions())) == 3
-    await copy(await lab.group(), standby)
+    await copy(await bench.group(), standby)
     for part in parts:
         await standby.merge(part)
     assert totals(standby).tolist() == totals(group).tolist()
 
 
 @pytest.mark.parametrize("seed", range(12))
-async def test_sums_equal_what_was_reported_after_any_faults(lab, seed):
-    """Two nodes may both write, as in a partition. Every report has its own word, so no cap hides a double count."""
+async def test_sums_equal_what_was_reported_after_any_faults(bench, seed):
+    """Two nodes may both write, as in a partition. Every report has its own word, and so its own cells."""
     chance = random.Random(seed)
-    nodes = {name: await lab.group(name) for name in ("x", "y")}
-    members = {name: await lab.member(name) for name in "ab"}
+    nodes = {name: await bench.group(name) for name in ("x", "y")}
+    members = {name: await bench.member(name) for name in "ab"}
     reports = 0
     for _ in range(30):
         (one, other), name = chance.sample(list(nodes), 2), chance.choice(list(members))
@@ -121,7 +121,7 @@ async def test_sums_equal_what_was_reported_after_any_faults(lab, seed):
             case "term":
                 await nodes[one].begin_ledger()
             case "restart":
-                nodes[one], members[name] = await lab.group(one), await lab.member(name)
+                nodes[one], members[name] = await bench.group(one), await bench.member(name)
     await nodes["y"].close_ledger()
     await copy(nodes["y"], nodes["x"])
     for member in members.values():
