@@ -15,8 +15,8 @@ _KERNEL_VALUES_AT_ONCE = 1_000_000
 
 
 def bandwidth(clicks: int, dimensions: int) -> float:
-    """Narrows with more clicks at the usual rate for kernel regression."""
-    return float(0.07 * max(clicks, 1) ** (-1 / (dimensions + 4)))
+    """Narrows with more clicks at the usual rate for kernel regression, down to what a screen can show."""
+    return max(float(0.07 * max(clicks, 1) ** (-1 / (dimensions + 4))), 0.014)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from peer.text.analyser import content_words, term_of
 _READ_CHARACTERS = 600
 _DOCUMENT_TERMS = 32
 _TEXTS_AT_ONCE = 5000
-_MOST_PIECES = 750_000
+_MOST_PIECES = 400_000
 """Bounds time and memory. Queries are read first, and a piece of text that turns up only after this many is rare."""
 # Analysis is the slow part, so text is cut into pieces that recur, and each is analysed once. Chinese and Japanese
 # have no spaces to cut at, but their words are pairs of signs, and those recur.

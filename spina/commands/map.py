@@ -1,6 +1,5 @@
 """`spina map`: the search map of click logs, or of one's own history."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +7,7 @@ import click
 
 from protocol.errors import BadInput
 from spina.cli import home_option, json_option
+from spina.results import print_json
 from spina.terminal import plain
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def command(files: tuple[Path, ...], out: Path | None, merge: bool, language: st
         out.touch(0o600)  # it holds people's queries
         out.write_bytes(page.html.encode())
     if as_json:
-        click.echo(json.dumps(msgspec.to_builtins(survey.figures)))
+        print_json(msgspec.to_builtins(survey.figures))
         return
     for log in survey.figures.logs:
         _print(log)

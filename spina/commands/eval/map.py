@@ -1,12 +1,12 @@
 """`spina eval map`: how well the search map cuts, predicts and refits."""
 
-import json
 from pathlib import Path
 
 import click
 
 from spina.cli import json_option
 from spina.commands.map import language_option
+from spina.results import print_json
 
 
 @click.command("map")
@@ -28,7 +28,7 @@ def command(files: tuple[Path, ...], dimensions: int, language: str, as_json: bo
     language = language_codes(language)[0]
     reports = {log.name: evaluate(log.clicks, dimensions, language) for log in read_logs(files)}
     if as_json:
-        click.echo(json.dumps(msgspec.to_builtins(reports)))
+        print_json(msgspec.to_builtins(reports))
         return
     for name, report in reports.items():
         click.echo(plain(f"{name}: {report.clicks:,} clicks by {report.users:,} users"))

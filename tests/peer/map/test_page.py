@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -6,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from peer.map.logs import Log
 from peer.map.page import map_page
 from peer.map.survey import Survey
+from protocol.errors import BadInput
 
 MARKUP = '</script><b>tax</b> <a href="#x">refund</a>'
 
@@ -89,3 +91,34 @@ def test_compared_maps_zoom_together_in_the_dark(show, generate):
 
 def test_too_little_history_is_said(show, generate):
     expect(show(Log("Your history", generate()[:3])).locator("main")).to_contain_text("has 3 of the 10 clicks")
+
+
+def test_a_peer_maps_what_its_user_opened(browser, lab, generate):
+    clicks = generate(4)
+    peer = lab.peer("ana", private={f"{click.doc}.txt": click.text for click in clicks}).wait()
+    assert "Too little history" in peer.api.open("GET", "/map", {}).read().decode()
+    for click in clicks:
+        (hit,) = peer.search(click.query, rank="text", limit=1)["hits"]
+        peer.api.post("/api/feedback", {"query": click.query, "visits": [{"id": hit["id"], "dwell_s": 30}]})
+
+    figures = peer.api.get("/api/map")
+    assert (figures["clicks"], figures["streams"]) == (20, 4)
+    assert json.loads(peer.run("map", "--json").stdout) == figures
+    ahead = peer.api.get("/api/map/next", q=clicks[0].query, limit=2)
+    assert ahead["queries"][0]["query"] == clicks[1].query
+    assert b"glacier" in peer.raw(ahead["documents"][0]["id"])
+    with pytest.raises(BadInput):
+        peer.api.get("/api/map/next", q="glacier", predictor="oracle")
+
+    with browser.new_page() as page:
+        page.goto(peer.link.replace("/?", "/map?"))
+        page.wait_for_selector("body[data-ready]")
+        assert drawn(page, "clicks") == 20
+
+    assert peer.api.post("/api/map/distance")["applied"]
+    assert peer.search("glacier")["hits"]
+    assert not json.load(peer.api.open("DELETE", "/api/map/distance", {}))["applied"]
+    peer.api.post("/api/map/distance")
+    peer.api.post("/api/history/erase", {"everything": True})
+    assert not peer.api.get("/api/map/distance")["applied"]
+    assert peer.api.get("/api/map/next", q="glacier")["queries"] == []
