@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -13,7 +13,6 @@ import numpy as np
 from geometry.subspaces import Subspace
 from peer.meaning.encoder import Encoder
 from peer.meaning.excerpts import excerpts_of
-from peer.ranking.drafts import fold_drafts
 from peer.sources.combining import fuse
 from peer.sources.content import BEST_HITS, Content
 from peer.sources.meaning import Semantics
@@ -21,7 +20,7 @@ from peer.sources.situation import Situation
 from peer.sources.stages import MODES, content_stages
 from peer.text.analyser import LANGUAGES, language_of
 from protocol.errors import BadInput
-from protocol.search import Candidate, Query, Stage, Statistics
+from protocol.search import RERANK_DEPTH, Candidate, Query, Stage, Statistics
 from spina.evaluation.collection import Collection, Indexed, as_words
 from spina.evaluation.statistics import interval, paired_p
 from storage.embeddings import Embeddings
@@ -31,6 +30,7 @@ DEPTH = 10
 RANKS = ("text", *MODES, "pp", "pg", "gg")
 
 _BATCH = 64
+_BUDGETS = (1, 2, 4, 8, 16, 32)
 
 Ranking = Callable[[Situation], list[Stage]]
 Run = dict[str, list[str]]
@@ -82,9 +82,32 @@ def trials_of(collection: Collection, index: Indexed, languages: tuple[str, ...]
     for key, text in collection.queries.items():
         query = as_words(text, languages)
         hits = index.search(query)
-        names = {hit.digest: sorted(index.names[document] for document in hit.ids) for hit in hits}
-        trials.append(Trial(key, text, query, index.shelf.statistics(query), hits, names))
+        trials.append(Trial(key, text, query, index.shelf.statistics(query), hits, _names(hits, index.names)))
     return trials
+
+
+def _names(hits: Sequence[Candidate], records: dict[str, str]) -> dict[int, list[str]]:
+    return {hit.digest: sorted(records[document] for document in hit.ids) for hit in hits}
+
+
+async def spread(
+    trials: Sequence[Trial], collection: Collection, index: Indexed, languages: tuple[str, ...], peers: int, budget: int
+) -> str:
+    """Replaces the trials' candidates by those that a network finds. Returns what asking fewer peers would cost."""
+    from spina.evaluation.routing import by_topic, network_of, trade_off
+
+    # A content has the same vector on any peer.
+    vectors = dict(
+        index.index.database.reader.execute("SELECT digest, vector FROM documents JOIN sketches USING (row)")
+    )
+    scored = [trial for trial in trials if trial.query.scored]
+    async with network_of(by_topic(collection.records, peers), languages) as network:
+        for trial in scored:
+            hits, _ = await network.search(trial.query, RERANK_DEPTH, budget)
+            trial.candidates = [msgspec.structs.replace(hit, vector=vectors[hit.digest]) for hit in hits]
+            trial.names = _names(hits, network.names)
+        budgets = [budget] if budget else [each for each in _BUDGETS if each < peers]
+        return await trade_off(network, [trial.query for trial in scored], budgets)
 
 
 async def embed(
@@ -116,21 +139,7 @@ async def embed(
 
 def served(mode: str) -> Ranking:
     """With no history, behaviour changes nothing. `default` is as on a peer where meaning is off."""
-
-    def ranking(situation: Situation) -> list[Stage]:
-        if mode == "text":
-            return []
-        if mode == "default":
-            situation = Situation(situation.query, situation.statistics)
-        return [*content_stages(mode, situation), _drafts_last]
-
-    return ranking
-
-
-def _drafts_last(candidates: list[Candidate]) -> list[Candidate]:
-    """A folded draft takes no place among the hits."""
-    hits, drafts = fold_drafts(candidates)
-    return hits + [draft for group in drafts.values() for draft in group]
+    return lambda situation: content_stages(mode, replace(situation, meaning=b"") if mode == "default" else situation)
 
 
 def _literal(situation: Situation) -> list[Stage]:
@@ -154,7 +163,7 @@ def _embeddings(situation: Situation) -> list[Stage]:
 def _fused(situation: Situation) -> list[Stage]:
     """Each source ranks the text order on its own, and their supports are added."""
     sources = [Semantics(situation.meaning), Content(situation.term_weights)]
-    return [fuse(sources, situation.exact_matches()), _drafts_last]
+    return [fuse(sources, situation.exact_matches())]
 
 
 def rankings(mode: str, *, embedded: bool) -> dict[str, Ranking]:

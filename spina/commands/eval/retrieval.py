@@ -12,7 +12,7 @@ _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 @click.argument("collection", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--rank", metavar="MODE", default="default", help="The mode of --run. semantic and joint add meaning.")
 @click.option("--run", type=_OUTPUT, help="Write the TREC run of --rank.")
-@click.option("--peers", type=click.IntRange(1, 1024), default=1, help="Spread the documents over this many peers.")
+@click.option("--peers", type=click.IntRange(1, 256), default=1, help="Spread the documents over this many peers.")
 @click.option("--budget", type=click.IntRange(1), help="Ask at most this many of the peers.")
 @click.option("--languages", metavar="CODES", help="Such as de or en,fr (default: detect one).")
 @click.option("--model", metavar="NAME", help="A folder or hub name of the embedding model.")
@@ -45,26 +45,24 @@ def command(
 
     if rank not in retrieval.RANKS:
         raise click.UsageError(f"{rank!r} is not a mode; choose from {', '.join(retrieval.RANKS)}.")
+    if budget and peers == 1:
+        raise click.UsageError("--budget limits how many peers are asked; give --peers too.")
     if run and not run.parent.is_dir():
         raise click.UsageError(f"The folder {run.parent} for --run does not exist.")
     judged = Collection.read(collection)
     codes = language_codes(languages or retrieval.language_in(judged))
     embedded = rank in ("semantic", "joint") or bool(model or embeddings)
-    routing: dict[str, float] = {}
 
-    async def search(scratch: Path) -> list[retrieval.Trial]:
+    async def search(scratch: Path) -> tuple[list[retrieval.Trial], str]:
         async with indexed(judged.records, codes) as index:
             trials = retrieval.trials_of(judged, index, codes)
-            if peers > 1 or budget:
-                from spina.evaluation.routing import evaluate_routing
-
-                routing.update(await evaluate_routing(judged, peers, budget or 0, codes, trials))
+            routing = await retrieval.spread(trials, judged, index, codes, peers, budget or 0) if peers > 1 else ""
             if embedded:
                 await retrieval.embed(trials, index, model or DEFAULT_MODEL, embeddings or scratch / "e.db", _progress)
-            return trials
+            return trials, routing
 
     with tempfile.TemporaryDirectory(prefix="spina-") as scratch:
-        trials = asyncio.run(search(Path(scratch)))
+        trials, routing = asyncio.run(search(Path(scratch)))
     runs = {name: retrieval.run_of(trials, how) for name, how in retrieval.rankings(rank, embedded=embedded).items()}
     rows = retrieval.table(runs, judged.judgments)
     if run:
@@ -79,8 +77,8 @@ def command(
     for name, row in rows.items():
         against = f"{row.ndcg - rows['text'].ndcg:+7.3f}{row.p:8.4f}{row.better:8}{row.worse:7}" * (name != "text")
         click.echo(f"{name:12}{f'{row.ndcg:.3f} [{row.low:.3f}, {row.high:.3f}]':24}{against}".rstrip())
-    for name, value in routing.items():
-        click.echo(f"{name}: {value:g}")
+    if routing:
+        click.echo(f"\n{routing}")
 
 
 def _progress(done: int, total: int) -> None:

@@ -38,6 +38,14 @@ def test_copies_all_count_and_a_query_that_finds_nothing_scores_zero(collection)
     assert (collection / "run").read_text().splitlines()[:2] == ["1 Q0 a 1 3 spina-default", "1 Q0 b 2 2 spina-default"]
 
 
+@pytest.mark.parametrize("mode", ["text", "default"])
+def test_a_network_gives_the_run_of_one_index(collection, mode):
+    for peers in (1, 3):
+        options = ["--rank", mode, "--peers", peers, "--languages", "en", "--run", collection / f"run{peers}"]
+        assert ("of 3 peers" in evaluate(collection, *options).stdout) == (peers == 3)
+    assert (collection / "run3").read_text() == (collection / "run1").read_text() != ""
+
+
 def test_semantic_adds_its_rows_and_keeps_the_embeddings(collection):
     try:
         find_model(DEFAULT_MODEL)
