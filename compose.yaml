@@ -1,0 +1,3 @@
+name: spina
+include:
+  - deploy/compose.yaml
