@@ -117,7 +117,7 @@ function layout(log, state, element, colours) {
   const heights = state.refitted ? log.refitted_heights : log.heights;
   const named = [];
   for (const region of log.regions) {
-    const apart = (other) => Math.hypot(other.position[0] - region.position[0], other.position[1] - region.position[1]) > 0.3;
+    const apart = (other) => Math.hypot(other.position[0] - region.position[0], other.position[1] - region.position[1]) > (layered ? 0.5 : 0.3);
     if (region.label && named.every(apart)) named.push(region);
   }
   return {
