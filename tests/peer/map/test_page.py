@@ -110,8 +110,9 @@ def test_a_peer_maps_what_its_user_opened(browser, lab, generate):
     with pytest.raises(BadInput):
         peer.api.get("/api/map/next", q="glacier", predictor="oracle")
 
-    with browser.new_page() as page:
-        page.goto(peer.link.replace("/?", "/map?"))
+    token = (peer.home / "api-token").read_text().strip()
+    with browser.new_page(extra_http_headers={"Authorization": f"Bearer {token}"}) as page:
+        page.goto(f"{peer.api.url}/map")
         page.wait_for_selector("body[data-ready]")
         assert drawn(page, "clicks") == 20
 
