@@ -1,4 +1,8 @@
-"""Who may use a peer's port: a script with the token, or a browser that was let in by a link."""
+"""Who may use a peer's port: a script with the token, a browser that was let in by a link, or the extension.
+
+A browser sends a cookie to every port of a host, so also to a server that another account runs on this workstation.
+The cookie therefore opens only pages, which hold no data. Data needs the pass, which only this port's pages can read.
+"""
 
 import hmac
 import secrets
@@ -6,26 +10,36 @@ import time
 
 from aiohttp import web
 
+from peer.extension import TOKEN
 from storage.home import Home
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+_PUBLIC = ("/static/", "/opensearch.xml")
+_FOR_EXTENSION = "/api/extension/"
+_EXTENSIONS = ("chrome-extension://", "moz-extension://")
 _TICKET_SECONDS = 120
 _COOKIE_SECONDS = 400 * 86_400
+_ENTRY = ""
 
 
 class Access:
     def __init__(self, home: Home, peer_id: str, host: str) -> None:
         self.key = home.secret("browser-key")
-        self._bearer = f"Bearer {home.secret('api-token')}"
-        self._cookie = f"spina-{peer_id[:12]}"  # Cookies ignore ports, so each peer names its own.
+        self._pass = signed(self.key, "pass")
+        self._tokens = home.secret("api-token"), self._pass
+        self._extension = home.secret(TOKEN)
+        self._cookie = f"spina-{peer_id[:12]}", signed(self.key, "cookie")
         self._hosts = {*_LOOPBACK, f"[{host}]" if ":" in host else host.lower()} - {"0.0.0.0", "[::]", ""}
-        self._tickets: dict[str, float] = {}
+        self._tickets: dict[tuple[str, str], float] = {}
 
-    def ticket(self) -> str:
-        """Works once. A browser's command line can be read by other accounts, so the key never goes on it."""
+    def ticket(self, path: str = _ENTRY) -> str:
+        """Works once: to let a browser in, or to get one `path` where no header can be sent, as in a download.
+
+        A browser's command line can be read by other accounts, so the key never goes on it.
+        """
         now = time.monotonic()
         self._tickets = {ticket: expiry for ticket, expiry in self._tickets.items() if expiry > now}
-        self._tickets[ticket := secrets.token_urlsafe(18)] = now + _TICKET_SECONDS
+        self._tickets[path, (ticket := secrets.token_urlsafe(18))] = now + _TICKET_SECONDS
         return ticket
 
     def foreign(self, request: web.Request) -> str:
@@ -35,30 +49,51 @@ class Access:
         name, _, port = host.rpartition(":")
         if (name if port.isdigit() else host) not in self._hosts:
             return "that host name is not this peer's; use 127.0.0.1"
-        if headers.get("Origin", f"http://{host}") != f"http://{host}":
-            return "requests from other sites are refused"
+        origin = headers.get("Origin", f"http://{host}")
+        if origin.startswith(_EXTENSIONS) and request.path.startswith(_FOR_EXTENSION):
+            return ""
         followed_link = headers.get("Sec-Fetch-Mode") == "navigate" and not request.path.startswith("/api/")
-        if headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin") and not followed_link:
-            return "requests from other sites are refused"
-        return ""
+        from_here = headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
+        return (
+            ""
+            if origin == f"http://{host}" and (from_here or followed_link)
+            else "requests from other sites are refused"
+        )
 
-    def admits(self, request: web.Request) -> bool:
+    def admits(self, request: web.Request, *, page: bool) -> bool:
+        """`page` says that what is asked for is one of the app's empty pages."""
+        if request.path.startswith(_PUBLIC) or request.path == f"{_FOR_EXTENSION}proof":
+            return True
         if authorization := request.headers.get("Authorization"):
-            return _same(authorization, self._bearer)
-        return _same(request.cookies.get(self._cookie, ""), self.key)
+            tokens = (self._extension,) if request.path.startswith(_FOR_EXTENSION) else self._tokens
+            return any(_same(authorization, f"Bearer {token}") for token in tokens)
+        if page:
+            return _same(request.cookies.get(self._cookie[0], ""), self._cookie[1])
+        return request.method == "GET" and self._redeem(request.path, request.query.get("ticket", ""))
 
     def let_in(self, request: web.Request) -> web.Response | None:
-        """Trades the key or ticket in a link for a cookie, and takes it out of the address bar."""
+        """Trades the key or ticket in a link for the cookie and the pass, and takes it out of the address bar."""
         offered = request.query.get("key", "")
-        if not (_same(offered, self.key) or self._tickets.pop(offered, 0) > time.monotonic() or self.admits(request)):
-            return None
-        rest = request.rel_url.without_query_params("key")
-        response = web.Response(status=303, headers={"Location": "/" + str(rest).lstrip("/\\")})
-        response.set_cookie(self._cookie, self.key, max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax")
-        return response
+        rest = "/" + str(request.rel_url.without_query_params("key")).lstrip("/\\")
+        if _same(offered, self.key) or self._redeem(_ENTRY, offered):
+            response = web.Response(status=303, headers={"Location": f"{rest}#pass={self._pass}"})
+            response.set_cookie(*self._cookie, max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax")
+            return response
+        return web.Response(status=303, headers={"Location": rest}) if self.admits(request, page=True) else None
+
+    def proof(self, challenge: str, address: str) -> str:
+        """Shows the extension that this peer answers at the address, and not another account's server."""
+        return signed(self._extension, f"{address} {challenge}")
+
+    def _redeem(self, path: str, ticket: str) -> bool:
+        return self._tickets.pop((path, ticket), 0) > time.monotonic()
 
 
 ACCESS = web.AppKey("access", Access)
+
+
+def signed(secret: str, text: str) -> str:
+    return hmac.new(secret.encode(), text.encode(errors="replace"), "sha256").hexdigest()
 
 
 def _same(offered: str, secret: str) -> bool:

@@ -13,6 +13,8 @@ from peer.daemon import Peer
 from peer.web import api
 from peer.web.access import ACCESS, Access
 from peer.web.exchange import PEER, reply
+from peer.web.originals import ORIGINAL, HeldOriginal
+from peer.web.pages import add_pages, is_page, locked_page
 from protocol.addresses import http_url, join_address
 from protocol.errors import BadInput, NotFound, Refused, SpinaError, Unreachable
 
@@ -24,6 +26,7 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'; object-src 'none'",
     "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Opener-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
@@ -39,7 +42,7 @@ def application(peer: Peer) -> web.Application:
             return reply({"error": why}, 403)
         if "key" in request.query and request.method == "GET" and (response := access.let_in(request)):
             return response
-        if not access.admits(request):
+        if not access.admits(request, page=is_page(request)):
             return _locked_out(request)
         if busy >= MAX_AT_ONCE:
             return reply({"error": f"over {MAX_AT_ONCE} requests at once; try again shortly"}, 429)
@@ -55,20 +58,23 @@ def application(peer: Peer) -> web.Application:
             busy -= 1
 
     app = web.Application(middlewares=[guard], client_max_size=MAX_BODY)
-    app[PEER], app[ACCESS] = peer, access
+    app[PEER], app[ACCESS], app[ORIGINAL] = peer, access, HeldOriginal()
     app.on_response_prepare.append(_add_headers)
     for module in pkgutil.iter_modules(api.__path__):
         app.add_routes(importlib.import_module(f"{api.__name__}.{module.name}").routes)
+    add_pages(app)
     return app
 
 
 def _locked_out(request: web.Request) -> web.Response:
     if request.path.startswith("/api/"):
         return reply({"error": "send the contents of api-token, in the peer's home, as a bearer token"}, 401)
-    return web.Response(text="This browser has not been let in. Run `spina open` in a terminal.", status=401)
+    return locked_page()
 
 
-async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    if request.path.startswith("/static/"):
+        response.headers["Cache-Control"] = "no-cache"
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
 

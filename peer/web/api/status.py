@@ -21,6 +21,10 @@ class Choices(msgspec.Struct, forbid_unknown_fields=True):
     introduced: bool | None = None
 
 
+class Target(msgspec.Struct):
+    path: Annotated[str, msgspec.Meta(pattern="^/", max_length=500)]
+
+
 @routes.get("/api/status")
 async def status(request: web.Request) -> web.Response:
     return reply(status_of(peer_of(request)))
@@ -55,3 +59,8 @@ async def choose(request: web.Request) -> web.StreamResponse:
 async def ticket(request: web.Request) -> web.Response:
     access, url = request.app[ACCESS], peer_of(request).url
     return reply({"once": f"{url}/?key={access.ticket()}", "lasting": f"{url}/?key={access.key}"})
+
+
+@routes.post("/api/ticket/path")
+async def ticket_for_path(request: web.Request) -> web.Response:
+    return reply({"ticket": request.app[ACCESS].ticket((await body(request, Target)).path)})
