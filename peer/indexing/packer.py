@@ -18,9 +18,11 @@ from storage.index.files import File
 from storage.index.index import Index
 from storage.index.parcel import Parcel
 
-_BATCH_CHARACTERS = 4_000_000
+_FIRST_BATCH_BYTES = 1_000_000
+_BATCH_BYTES = 6_000_000
+"""Batches grow to this: small ones get the workers started, and large ones repeat less of the vocabulary."""
+_CONTENTS_AT_ONCE = 1000
 _BATCH_SECONDS = 2.0
-_RESTATED_AT_ONCE = 2000
 _LISTED_SKIPS = 100
 
 
@@ -42,18 +44,18 @@ class Packer:
         self._on_added = on_added
         self._since_row = index.next_row
         self._packing: deque[asyncio.Task[None]] = deque()
+        self._limit = _FIRST_BATCH_BYTES
         self._begin_batch()
 
     async def add(self, file: File, contents: Sequence[Content]) -> None:
-        for content in contents:
-            size = 100 + len(content.title)
-            for page in content.pages:
-                size += len(page.text)
-            if self._size + size > _BATCH_CHARACTERS and self._entries:
+        for start in range(0, len(contents), _CONTENTS_AT_ONCE):
+            entry = _entry(file, list(contents[start : start + _CONTENTS_AT_ONCE]))
+            if self._size + len(entry) > self._limit and self._entries:
                 await self._send()
-            self._entries.append(_entry(file, content))
+            self._entries.append(entry)
             self._open[file.id] = file
-            self._size += size
+            self._size += len(entry)
+            self._documents += min(len(contents) - start, _CONTENTS_AT_ONCE)
 
     async def finish(self, file: File, skipped: Sequence[Skip] = (), *, empty: bool = False) -> None:
         """A file that gave no content can still be found by its name."""
@@ -67,8 +69,8 @@ class Packer:
     async def restate(self, file: File) -> None:
         database = self._index.database
         documents = documents_of(database.reader, file.id)
-        for start in range(0, len(documents), _RESTATED_AT_ONCE):
-            batch = documents[start : start + _RESTATED_AT_ONCE]
+        for start in range(0, len(documents), _CONTENTS_AT_ONCE):
+            batch = documents[start : start + _CONTENTS_AT_ONCE]
             await self.add(file, [content_of(database.reader, document) for document in batch])
             await asyncio.sleep(0)
         await self.finish(file, empty=not documents)
@@ -88,26 +90,33 @@ class Packer:
             await asyncio.gather(*self._packing, return_exceptions=True)
 
     def _begin_batch(self) -> None:
-        self._entries: list[Entry] = []
+        self._entries: list[bytes] = []
+        self._documents = 0
         self._open: dict[int, File] = {}
         self._finished: list[File] = []
         self._size = 0
         self._began = time.monotonic()
 
     async def _send(self) -> None:
-        parcel = self._index.parcel(self._shelf, len(self._entries))
+        parcel = self._index.parcel(self._shelf, self._documents)
         before = self._packing[-1] if self._packing else None
         # A file that is only begun gets no stamp, so that it is read again if this pass never ends.
         begun = [file._replace(modified=0, analysis="") for file in self._open.values()]
-        job = self._deliver(parcel, msgspec.msgpack.encode(self._entries), self._finished, begun, before)
+        job = self._deliver(parcel, self._entries, self._finished, begun, before)
         self._packing.append(asyncio.create_task(job))
+        self._limit = min(2 * self._limit, _BATCH_BYTES)
         self._begin_batch()
         while len(self._packing) > self._workers.size + 1:
             await self._packing.popleft()
         self._began = time.monotonic()
 
     async def _deliver(
-        self, parcel: Parcel, entries: bytes, finished: list[File], begun: list[File], before: asyncio.Task[None] | None
+        self,
+        parcel: Parcel,
+        entries: list[bytes],
+        finished: list[File],
+        begun: list[File],
+        before: asyncio.Task[None] | None,
     ) -> None:
         try:
             try:
@@ -117,7 +126,7 @@ class Packer:
                     raise
                 parcel.path.unlink(missing_ok=True)
                 finished = [_skipping(finished[0], [Skip(failure.reason, detail=failure.detail)])]
-                entries = msgspec.msgpack.encode([_entry(finished[0], _name_only(finished[0]))])
+                entries = [_entry(finished[0], [_name_only(finished[0])])]
                 count = await self._workers.run(pack, parcel, entries, self._languages)
             if before:
                 await before
@@ -128,8 +137,9 @@ class Packer:
         self._on_added(len(finished), count)
 
 
-def _entry(file: File, content: Content) -> Entry:
-    return Entry(file.id, file.name, file.folder, max(file.size, 0), file.modified // 10**9, content, file.address)
+def _entry(file: File, contents: list[Content]) -> bytes:
+    facts = file.id, file.name, file.folder, max(file.size, 0), file.modified // 10**9, file.address
+    return msgspec.msgpack.encode(Entry(contents, *facts))
 
 
 def _name_only(file: File) -> Content:

@@ -1,7 +1,8 @@
 """Turns contents into a parcel for the index. This is the heavy part of indexing, and it runs in a worker."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from hashlib import blake2b
 from typing import Any
 
@@ -9,6 +10,7 @@ import msgspec
 import numpy as np
 
 from peer.text.analyser import language_of
+from peer.text.lexicon import Lexicon
 from peer.text.streams import Streamer
 from peer.text.words import fold
 from protocol.content import Content
@@ -20,83 +22,100 @@ from storage.index.schema import PASSAGE_BITS
 PASSAGE_CHARACTERS = 1500
 _PASSAGE_END = re.compile(r"(?s).*\n\n|.*\n|.*[.!?]\s|.*\s|.*[。，、！？；,;]|.*")
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])")
+_LEXICON_STRETCHES = 1_000_000
+
+_lexicon = cache(Lexicon)
+"""Kept from one parcel to the next, for as long as the worker lives."""
 
 
 class Entry(msgspec.Struct, array_like=True, gc=False):
-    """A content, with what the index needs to know of its file."""
+    """Some of a file's contents, with what the index needs to know of that file."""
 
-    file: int
-    name: str
-    folder: str
-    size: int
-    modified: int
-    content: Content
+    contents: list[Content]
+    file: int = 0
+    name: str = ""
+    folder: str = ""
+    size: int = 0
+    modified: int = 0
     address: str = ""
 
 
-def pack(parcel: Parcel, encoded: bytes, languages: tuple[str, ...]) -> int:
+def pack(parcel: Parcel, encoded: Sequence[bytes], languages: tuple[str, ...]) -> int:
     """Returns how many documents. The entries are in msgpack, which crosses to a worker far faster than a pickle."""
-    entries = msgspec.msgpack.decode(encoded, type=list[Entry])
-    latest = {_hash(f"{entry.file}/{entry.content.key}"): entry for entry in entries}
-    streamer = Streamer()
-    documents: list[tuple[Any, ...]] = []
-    passages: list[tuple[int, int, str, str]] = []
-    first_marks, text_marks, passage_marks, table = [], [], [], []
-    for row, (number, entry) in enumerate(latest.items(), parcel.first_row):
-        content = entry.content
-        text = "\f".join([page.text for page in content.pages])
-        language = language_of(f"{content.title} {text[:2000]}", languages)
-        name, folder, leaf = _names(entry)
+    entries = map(msgspec.msgpack.Decoder(Entry).decode, encoded)
+    latest = {(entry.file, content.key): (entry, content) for entry in entries for content in entry.contents}
+    rows = _Rows(parcel, languages)
+    for entry, content in latest.values():
+        rows.add(entry, content)
+    if len(_lexicon()) > _LEXICON_STRETCHES:
+        _lexicon.cache_clear()
+    rows.fill(Streamer(rows.texts, rows.text_languages, _lexicon()))
+    return len(latest)
 
-        first_marks.append(streamer.mark)
-        if content.title:
-            streamer.add(content.title, language)
-            streamer.gap()
-        before = len(passages)
+
+class _Rows:
+    """The rows of the parcel's tables, and the texts that they lead to: title, passages and name, with gaps between."""
+
+    def __init__(self, parcel: Parcel, languages: tuple[str, ...]) -> None:
+        self._parcel = parcel
+        self._languages = languages
+        self._documents: list[tuple[Any, ...]] = []
+        self._passages: list[tuple[int, int, str, str]] = []
+        self._numbers: list[tuple[int, int, int, int, int, int]] = []
+        self._marks: list[int] = []
+        self._fold = cache(fold)
+        self.texts: list[str | None] = []
+        self.text_languages: list[str] = []
+
+    def add(self, entry: Entry, content: Content) -> None:
+        texts, title = self.texts, content.title
+        row, first = self._parcel.first_row + len(self._documents), len(texts)
+        if title:
+            texts += title, None
+        body = len(texts)
         for page_number, page in enumerate(content.pages):
-            for piece in _passages(page.text):
-                passage_marks.append(streamer.mark)
-                passages.append(((row << PASSAGE_BITS) + len(passages) - before, page_number, page.label, piece))
-                streamer.add(piece, language)
-        text_marks.append(streamer.mark)
-        streamer.gap()
+            for piece in _passages(page.text) if len(page.text) > PASSAGE_CHARACTERS else (page.text,):
+                self._passages.append(((row << PASSAGE_BITS) + len(texts) - body, page_number, page.label, piece))
+                texts.append(piece)
+        end = len(texts)
+        texts.append(None)
+        name, folder, leaf = _names(entry, content)
         if leaf:
             # A name's words can be searched for, but add nothing to the length: identical copies must weigh the same.
             apart = _JOINT.sub(" ", leaf.rpartition(".")[0])
-            streamer.add(leaf if leaf.startswith(apart) else f"{leaf} {apart}", language)
-            streamer.gap()
+            texts += leaf if leaf.startswith(apart) else f"{leaf} {apart}", None
+        self._marks += first, body, end
 
+        text = "\f".join([page.text for page in content.pages])
+        language = language_of(text or title or leaf, self._languages)
+        self.text_languages += [language] * (len(texts) - first)
+        number = _hash(f"{entry.file}/{content.key}")
         # Files with no text have only their names to tell them apart.
-        digest = _hash(f"{content.title}\0{text}" if text.strip() else f"{content.title}\0\0{name}\0{entry.size}")
+        digest = _hash(f"{title}\0{text}" if text and not text.isspace() else f"{title}\0\0{name}\0{entry.size}")
         date = entry.modified if content.date is None else content.date
-        table.append((row, number, digest, date, 0, 0))
-        details = (content.type, content.title, content.author, date, content.url or entry.address)
-        size = len(text) if content.key else entry.size
-        folded = (fold(leaf or name), fold(folder), fold(content.author))
-        identity = (row, number, entry.file, content.key, parcel.shelf, name)
-        documents.append((*identity, *details, size, digest, language, len(passages) - before, *folded))
+        size, url = len(text) if content.key else entry.size, content.url or entry.address
+        self._numbers.append((row, number, digest, date, 0, 0))
+        self._documents.append((
+            row, number, entry.file, content.key, self._parcel.shelf, name, content.type, title, content.author, date,
+            url, size, digest, language, end - body, fold(leaf or name), self._fold(folder), self._fold(content.author),
+        ))  # fmt: skip
 
-    streamer.analyse()
-    firsts, ends = np.array([*first_marks, streamer.mark]), np.array(text_marks)
-    starts = streamer.position_at(firsts)
-    numbers = np.array(table, DOCUMENT)
-    numbers["length"], numbers["span"] = streamer.length_between(firsts[:-1], ends), np.diff(starts)
-    counts = [document[-4] for document in documents]
-    within = (streamer.position_at(np.array(passage_marks, np.intp)) - np.repeat(starts[:-1], counts)).astype("<u4")
-    sketches, done = [], 0
-    for row, vector, size in zip(
-        numbers["row"].tolist(), streamer.vectors_between(firsts[:-1], ends), counts, strict=True
-    ):
-        sketches.append((row, vector, within[done : done + size].tobytes() if size > 1 else b""))
-        done += size
-    tables = {"documents": documents, "passages": passages, "sketches": sketches}
-    parcel.fill(invert(streamer.stream(numbers)), **{name: rows for name, rows in tables.items() if rows})
-    return len(documents)
+    def fill(self, streamer: Streamer) -> None:
+        firsts, bodies, ends = np.array(self._marks).reshape(-1, 3).T
+        starts = streamer.position_at(np.append(firsts, len(self.texts)))
+        numbers = np.array(self._numbers, DOCUMENT)
+        numbers["length"], numbers["span"] = streamer.length_between(firsts, ends), np.diff(starts)
+        passage_starts = [b""] * len(numbers)
+        for long in np.flatnonzero(ends - bodies > 1).tolist():
+            positions = streamer.position_at(np.arange(bodies[long], ends[long])) - starts[long]
+            passage_starts[long] = positions.astype("<u4").tobytes()
+        sketches = zip(numbers["row"].tolist(), streamer.vectors_between(firsts, ends), passage_starts, strict=True)
+        arrays = invert(streamer.stream(numbers))
+        self._parcel.fill(arrays, documents=self._documents, passages=self._passages, sketches=list(sketches))
 
 
-def _names(entry: Entry) -> tuple[str, str, str]:
+def _names(entry: Entry, content: Content) -> tuple[str, str, str]:
     """What a hit is called, the folders that `in:` matches, and the file name whose words are indexed."""
-    content = entry.content
     if content.type == "record":
         return content.key, f"/{entry.folder}/{entry.name}/", ""
     name = f"{entry.name}/{content.key}" if content.key else entry.name

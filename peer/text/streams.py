@@ -1,8 +1,6 @@
-"""Analyses many texts at once. Each distinct token is analysed once, and numpy spreads the result over the rest."""
+"""Analyses many texts at once. Python looks at each distinct stretch of text, and numpy spreads that over the rest."""
 
-from array import array
-from collections import defaultdict
-from itertools import count
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,79 +8,68 @@ from numpy.typing import NDArray
 
 from geometry import vectors
 from geometry.arrays import Ints, offsets_of, spread
-from peer.text.analyser import stems, term_of
-from peer.text.stopwords import STOPWORDS
-from peer.text.words import tokens_of, words_of
+from peer.text.lexicon import GAP, MARK, NO_WORD, Lexicon
+from peer.text.words import JOINERS
 from storage.index.inversion import Stream
 
-_GAP = 0
+# No token crosses the other ASCII characters, so cutting at them changes nothing, and bytes do it very quickly.
+_KEPT = bytes(code for code in range(256) if code > 127 or chr(code).isalnum() or chr(code) in JOINERS)
+_SPACED = bytes(code if code in _KEPT else ord(" ") for code in range(256)).lower()
+_TEXTS_AT_ONCE = 500
 
 
 class Streamer:
-    """Add texts, noting the marks between them; then `analyse`, and ask what lies between any marks."""
+    """None among the texts is a gap: an empty position that no phrase can cross. Mark i is where text i starts."""
 
-    def __init__(self) -> None:
-        self._tokens = array("I")
-        self._fresh = count(_GAP + 1).__next__
-        self._numbers: dict[str, defaultdict[str, int]] = defaultdict(lambda: defaultdict(self._fresh))
+    def __init__(self, texts: Sequence[str | None], languages: Sequence[str], lexicon: Lexicon) -> None:
+        stretches = _stretches(texts, lexicon)
+        edges = np.array(lexicon.edges)
+        sizes = np.diff(edges).take(stretches)
+        words = np.array(lexicon.members).take(spread(edges.take(stretches), sizes))
+        self._marks = offsets_of(sizes)[np.append(0, np.flatnonzero(stretches == 0))]
 
-    @property
-    def mark(self) -> int:
-        return len(self._tokens)
-
-    def add(self, text: str, language: str) -> None:
-        self._tokens.fromlist(list(map(self._numbers[language].__getitem__, tokens_of(text))))
-
-    def gap(self) -> None:
-        """An empty position, which no phrase can cross."""
-        self._tokens.append(_GAP)
-
-    def analyse(self) -> None:
-        self._words = [""]
-        terms, kinds = [0], ["word"]
-        size = self._fresh()
-        firsts, sizes = [0] * size, [1] * size
-        for language, numbers in self._numbers.items():
-            for token, number in numbers.items():
-                words = words_of(token)
-                firsts[number], sizes[number] = len(kinds), len(words)
-                for word in words:
-                    self._words.append(word.text)
-                    kinds.append(word.kind)
-            fresh = self._words[len(terms) :]
-            distinct = list(dict.fromkeys(fresh))
-            known = dict(zip(distinct, map(term_of, stems(distinct, language)), strict=True))
-            terms += map(known.__getitem__, fresh)
-        self._terms = np.array(terms, np.int64)
-        self._kinds = np.array(kinds)
-        self._stop = np.fromiter(map(STOPWORDS.__contains__, self._words), bool, len(terms))
-        self._stop[_GAP] = True
-        self._placed = (self._kinds == "word") | (self._kinds == "sign")
-
-        tokens = np.frombuffer(self._tokens, np.uint32)
-        per_token = np.array(sizes).take(tokens)
-        self._occurrences = spread(np.array(firsts).take(tokens), per_token)
-        self._at_mark = offsets_of(per_token)
-        self._positions = offsets_of(self._placed.take(self._occurrences))
+        # From here on a word is numbered together with its language, among those that these texts use.
+        names, known = sorted(set(languages)), len(lexicon.words)
+        if len(names) > 1:
+            shifts = np.array([names.index(language) * known for language in languages], np.int32)
+            words += np.repeat(shifts, np.diff(self._marks))
+        used = np.zeros(known * len(names), bool)
+        used[words] = True
+        self._occurrences = (np.cumsum(used) - 1).take(words)
+        by_language = [np.flatnonzero(row) for row in used.reshape(len(names), known)]
+        self._terms = np.concatenate([lexicon.terms(*pair) for pair in zip(by_language, names, strict=True)])
+        numbers = np.concatenate(by_language)
+        self._words = [lexicon.words[number] for number in numbers.tolist()]
+        self._real = numbers != NO_WORD
+        self._counted, self._salience = np.array(lexicon.counted)[numbers], np.array(lexicon.salience)[numbers]
+        self._positions = offsets_of(np.array(lexicon.placed)[numbers].take(self._occurrences))
 
     def position_at(self, marks: Ints) -> Ints:
-        return self._positions[self._at_mark[marks]]
+        return self._positions[self._marks[marks]]
 
     def length_between(self, starts: Ints, ends: Ints) -> Ints:
-        """What BM25 takes as a length: the words that are not stopwords."""
-        counted = offsets_of((self._placed & ~self._stop).take(self._occurrences))
-        return counted[self._at_mark[ends]] - counted[self._at_mark[starts]]
+        counted = offsets_of(self._counted.take(self._occurrences))
+        return counted[self._marks[ends]] - counted[self._marks[starts]]
 
     def vectors_between(self, starts: Ints, ends: Ints) -> list[bytes]:
-        """Where counts tie, a longer word goes first, as it is likelier to be rare."""
-        first, sizes = self._at_mark[starts], self._at_mark[ends] - self._at_mark[starts]
-        words = self._occurrences.take(spread(first, sizes))
-        telling = (((self._kinds == "word") | (self._kinds == "pair")) & ~self._stop).take(words)
+        """The spans must be in order, and must not overlap."""
+        telling = np.flatnonzero((self._salience > 0).take(self._occurrences))
+        first, last = telling.searchsorted(self._marks[starts]), telling.searchsorted(self._marks[ends])
+        words = self._occurrences.take(telling.take(spread(first, last - first)))
         terms, ranks = np.unique(self._terms, return_inverse=True)
-        letters = np.fromiter((min(len(word), 9) if word.isalpha() else 1 for word in self._words), np.int64)
-        documents = np.repeat(np.arange(len(starts)), sizes)
-        return vectors.pack(documents[telling], words[telling], terms, ranks, letters, len(starts))
+        documents = np.repeat(np.arange(len(starts)), last - first)
+        return vectors.pack(documents, words, terms, ranks, self._salience, len(starts))
 
     def stream(self, documents: NDArray[Any]) -> Stream:
-        real = self._occurrences != _GAP
+        real = self._real.take(self._occurrences)
         return Stream(documents, self._words, self._terms, self._occurrences[real], self._positions[1:][real] - 1)
+
+
+def _stretches(texts: Sequence[str | None], lexicon: Lexicon) -> Ints:
+    """A few texts at a time, so that the pieces are still in the processor's cache when they are looked up."""
+    parts = []
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        encoded = [GAP if text is None else text.encode() for text in texts[start : start + _TEXTS_AT_ONCE]]
+        pieces = (b" " + MARK + b" ").join([*encoded, b""]).translate(_SPACED).replace(b". ", b"  ").split()
+        parts.append(np.fromiter(map(lexicon.__getitem__, pieces), np.intp, len(pieces)))
+    return np.concatenate(parts)

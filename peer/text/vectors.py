@@ -2,11 +2,9 @@
 
 import numpy as np
 
+from peer.text.lexicon import Lexicon
 from peer.text.streams import Streamer
 
 
 def vector_of(text: str, language: str = "en") -> bytes:
-    streamer = Streamer()
-    streamer.add(text, language)
-    streamer.analyse()
-    return streamer.vectors_between(np.array([0]), np.array([streamer.mark]))[0]
+    return Streamer([text], [language], Lexicon()).vectors_between(np.array([0]), np.array([1]))[0]

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from itertools import pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
 
 _MARKS = "".join(
     chr(code) for code in (*range(0x300, 0x1E00), 0x3099, 0x309A) if unicodedata.category(chr(code))[0] == "M"
@@ -15,6 +16,8 @@ _UNSPACED = (
     "\u1100-\u11ff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
 )
 _LETTER = rf"[\w{_MARKS}{_INVISIBLE}\u2e80-\u2fdf]"
+JOINERS = "_-./@+#"
+"""Besides letters and digits, the ASCII characters that a token can hold."""
 
 TOKEN = re.compile(rf"{_LETTER}+(?:[-./@+]{_LETTER}+)*(?:\+\+|#(?!\w))?")
 """Words and what joins them, such as `kim@example.org`. The same token always holds the same words."""
@@ -24,6 +27,7 @@ _WORD = re.compile(
     rf"(?P<sign>[\u1100-\u1112][\u1161-\u11ff]+|[{_UNSPACED}][\u3099\u309a\uff9e\uff9f]?)"
     rf"|[^\W_{_UNSPACED}](?:[^\W_{_UNSPACED}]|[{_MARKS}{_INVISIBLE}])*"
 )
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 _CODE = re.compile(r"[@/_+#]|\d[-.]|[-.]\d|\w\w\.\w\w")
 _ACCENTS = re.compile(rf"(?<=[a-zα-ω])[\u0300-\u036f]+|[\u0301\u0591-\u05c7\u0640\u064b-\u0652\u0670{_INVISIBLE}]")
 _PLAIN = str.maketrans(
@@ -32,7 +36,7 @@ _PLAIN = str.maketrans(
 LONGEST = 256
 
 
-class Word(NamedTuple):
+class Word(Struct, frozen=True, gc=False):
     """A word and its span within a token.
 
     Only a `word` or a `sign` (one character of an unspaced script) takes a position, and phrases are made of those.
@@ -70,7 +74,7 @@ def words_of(token: str) -> list[Word]:
         return [Word(token[:LONGEST].lower(), 0, len(token))]
     parts = [
         Word(text, *found.span(), found.lastgroup or "word")
-        for found in _WORD.finditer(token)
+        for found in (_ASCII_WORD if token.isascii() else _WORD).finditer(token)
         if (text := fold(found[0][:LONGEST]))
     ]
     words = parts[:1]

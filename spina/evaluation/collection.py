@@ -91,9 +91,9 @@ async def indexed(
         index = await Index.open(Path(folder))
         try:
             for start in range(0, len(records), _BATCH):
-                entries = [Entry(0, "", "", 0, 0, record) for record in records[start : start + _BATCH]]
-                parcel = index.parcel(SHARED, len(entries))
-                pack(parcel, msgspec.msgpack.encode(entries), languages)
+                entry = Entry(list(records[start : start + _BATCH]))
+                parcel = index.parcel(SHARED, len(entry.contents))
+                pack(parcel, [msgspec.msgpack.encode(entry)], languages)
                 await index.add(parcel)
             await index.tidy(asyncio.to_thread)
             rows = index.database.reader.execute("SELECT id, key FROM documents")

@@ -13,16 +13,14 @@ from scipy import sparse
 from geometry.arrays import Floats, Ints
 from peer.text.analyser import content_words
 from protocol.content import Content
-from protocol.errors import BadInput
 from protocol.message import Request
-from protocol.search import RERANK_DEPTH, Answer, Ask, Candidate, Coverage, Query
-from spina.evaluation.collection import Collection, Indexed, as_words, indexed
+from protocol.search import Answer, Ask, Candidate, Coverage, Query
+from spina.evaluation.collection import Indexed, indexed
 from ultrapeer.holders import Holder, Holdings, Rows, TermTable, terms_of
 from ultrapeer.routing import Prospect, Round, shortlist
 
 _PAGE = 10
 _ROUNDS = 12
-_BUDGETS = (1, 2, 4, 8, 16, 32)
 
 
 def by_topic(records: Sequence[Content], peers: int, seed: int = 0) -> list[list[Content]]:
@@ -108,19 +106,3 @@ async def trade_off(network: Network, queries: Sequence[Query], budgets: Sequenc
                 shares.append(len({hit.digest for hit in found} & {hit.digest for hit in best}) / len(best))
         lines.append(f"{budget:>5}   {mean(kept[False]):.3f}   {mean(kept[True]):.3f}")
     return "\n".join(lines)
-
-
-async def report(
-    collection: Collection, peers: int, budget: int, languages: tuple[str, ...]
-) -> tuple[dict[str, list[str]], str]:
-    """Each query's ranked records, and the trade-off as a table."""
-    if not 1 <= peers <= 256:
-        raise BadInput("give between 1 and 256 peers")
-    queries = {key: as_words(text, languages) for key, text in collection.queries.items()}
-    async with network_of(by_topic(collection.records, peers), languages) as network:
-        run = {
-            key: [network.names[id] for hit in (await network.search(query, RERANK_DEPTH, budget))[0] for id in hit.ids]
-            for key, query in queries.items()
-        }
-        budgets = [budget] if budget else [budget for budget in _BUDGETS if budget < peers]
-        return run, await trade_off(network, list(queries.values()), budgets)

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from storage.index.inversion import invert, surviving
 from storage.index.schema import CONTENT_TABLES
 
 TABLES = ("documents", "passages", "sketches", "segments", "chunks")
+_ROWS_AT_ONCE = 50
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,17 @@ class Parcel:
             scratch.execute("INSERT INTO segments VALUES (?, ?)", (self.segment, self.shelf))
             scratch.executemany("INSERT INTO chunks VALUES (?, ?)", chunks.cut(self.segment, arrays))
             for table, rows in tables.items():
-                scratch.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(rows[0]))})", rows)
+                _insert(scratch, table, rows)
             scratch.commit()
 
     def fill_by_merging(self, index: Path, segments: Iterable[tuple[int, Mask]]) -> None:
         with closing(read_only(index)) as reader:
             self.fill(invert(surviving(reader, list(segments))))
+
+
+def _insert(scratch: sqlite3.Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
+    """Many rows to a statement: running one costs more than binding its values."""
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        batch = rows[start : start + _ROWS_AT_ONCE]
+        marks = ",".join([f"({','.join('?' * len(batch[0]))})"] * len(batch))
+        scratch.execute(f"INSERT INTO {table} VALUES {marks}", list(chain.from_iterable(batch)))
