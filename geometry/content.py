@@ -1,13 +1,12 @@
 """Documents as states in the space of their terms, and the terms that would lead to more like some of them."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from geometry.arrays import Floats, Ints, Mask
-from geometry.vectors import ENTRY, VECTOR_TERMS
+from geometry.vectors import postings
 
 _LOGS = np.log1p(np.arange(256))
 
@@ -39,13 +38,6 @@ class TermSpace(NamedTuple):
         states[rows, np.where(shared, np.cumsum(common).take(columns) - 1, width + rows)] = values
         np.fill_diagonal(states[:, width:], np.sqrt(np.bincount(rows, values**2 * ~shared, size)))
         return cls(states, terms[common])
-
-
-def postings(vectors: Sequence[bytes]) -> tuple[Ints, NDArray[Any]]:
-    """The entries of all the vectors, and the number of the vector that each is from. Any excess is cut off."""
-    sizes = np.minimum(np.fromiter(map(len, vectors), np.intp) // ENTRY.itemsize, 4 * VECTOR_TERMS)
-    whole = b"".join([vector[:end] for vector, end in zip(vectors, (sizes * ENTRY.itemsize).tolist(), strict=True)])
-    return np.repeat(np.arange(len(vectors)), sizes), np.frombuffer(whole, ENTRY)
 
 
 def telling_terms(read: Floats, weights: Floats, unseen: Floats, promise: Floats, allowed: Mask, limit: int) -> Ints:

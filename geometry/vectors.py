@@ -1,8 +1,10 @@
 """The small term vector that travels with each candidate: its most repeated terms and their counts."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geometry.arrays import Floats, Ints, offsets_of, run_starts, spread
 
@@ -29,12 +31,17 @@ def pack(documents: Ints, words: Ints, terms: Ints, ranks: Ints, salience: Ints,
     return [packed[edges[i] : edges[i + 1]] for i in range(size)]
 
 
+def postings(vectors: Sequence[bytes]) -> tuple[Ints, NDArray[Any]]:
+    """The entries of all the vectors, and the number of the vector that each is from. Any excess is cut off."""
+    sizes = np.minimum(np.fromiter(map(len, vectors), np.intp) // ENTRY.itemsize, 4 * VECTOR_TERMS)
+    whole = b"".join([vector[:end] for vector, end in zip(vectors, (sizes * ENTRY.itemsize).tolist(), strict=True)])
+    return np.repeat(np.arange(len(vectors)), sizes), np.frombuffer(whole, ENTRY)
+
+
 def unpack(vectors: Sequence[bytes]) -> tuple[Floats, Ints]:
     """A matrix of counts with a row for each vector, and the term of each column."""
-    sizes = [min(len(vector) // ENTRY.itemsize, 4 * VECTOR_TERMS) for vector in vectors]
-    whole = b"".join(vector[: size * ENTRY.itemsize] for vector, size in zip(vectors, sizes, strict=True))
-    entries = np.frombuffer(whole, ENTRY)
+    rows, entries = postings(vectors)
     terms, columns = np.unique(entries["term"], return_inverse=True)
     counts = np.zeros((len(vectors), len(terms)), np.float32)
-    counts[np.repeat(np.arange(len(vectors)), sizes), columns] = entries["count"]
+    counts[rows, columns] = entries["count"]
     return counts, terms

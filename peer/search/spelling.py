@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
-import numpy as np
-
 from peer.text.query import terms_of
 from peer.text.words import fold
 from storage.index.index import Index
@@ -59,10 +57,8 @@ def _counts(places: Iterable[tuple[Segment, range]], most: int = 50) -> Counter[
     """How often the commonest of these words occur. A word whose documents were all deleted is left out."""
     counts: Counter[str] = Counter()
     for segment, entries in places:
-        vocabulary = segment.vocabulary
-        sizes = np.diff(vocabulary.offsets[entries.start : entries.stop + 1])
-        for place in sizes.argsort()[-most:].tolist():
-            entry = entries.start + place
-            if segment.whole or segment.alive[segment.owners(segment.positions(range(entry, entry + 1)))].any():
-                counts[vocabulary[entry]] += int(sizes[place])
+        sizes = segment.occurrences(entries)
+        for place in sizes.argsort(kind="stable")[-most:].tolist():
+            if sizes[place]:
+                counts[segment.vocabulary[entries.start + place]] += int(sizes[place])
     return counts

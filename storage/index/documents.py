@@ -110,7 +110,11 @@ class PassageFinder:
                 if forms := [segment.positions(range(entry, entry + 1)) for entry in vocabulary.stemmed_to(term)]:
                     lists.append((1.0, np.sort(np.concatenate(forms))))
             lists += [(100.0, segment.phrase_positions(words)) for words in self._query.phrases]
+            if not segment.whole:
+                lists = [(boost, found[segment.alive[segment.owners(found)]]) for boost, found in lists]
             self._marks[segment.number] = [
-                (boost * np.log1p(int(segment.starts[-1]) / len(found)), found) for boost, found in lists if len(found)
+                (boost * np.log1p((segment.summary.length + 1) / len(found)), found)
+                for boost, found in lists
+                if len(found)
             ]
         return self._marks[segment.number]

@@ -80,6 +80,14 @@ class Segment:
         found = self._read("positions", int(offsets[entries.start]), int(offsets[entries.stop]))
         return found if len(entries) == 1 else np.unique(found)
 
+    def occurrences(self, entries: range) -> Ints:
+        """How often each of these neighbouring vocabulary entries stands in a living document."""
+        edges = self.vocabulary.offsets[entries.start : entries.stop + 1]
+        if self.whole or not entries:
+            return np.diff(edges)
+        living = self.alive[self.owners(self._read("positions", int(edges[0]), int(edges[-1])))]
+        return np.add.reduceat(living, edges[:-1] - edges[0], dtype=np.uint32)
+
     def phrase_positions(self, words: Sequence[str]) -> Ints:
         """Where the phrase starts. The rarest word goes first, so most lists are only probed."""
         offsets = self.vocabulary.offsets
