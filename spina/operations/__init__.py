@@ -1,0 +1,1 @@
+"""Looking after a node: backups, a check-up, and a self-test."""
