@@ -1,7 +1,7 @@
 // Measures how a page is read. The app's reader and the extension both run this file.
 // It is a classic script because a content script cannot be a module.
 
-globalThis.SpinaMonitor = class {
+globalThis.SpinaMonitor ??= class {
   static TICK_MS = 1000;
   static ASLEEP_MS = 4000; // A longer wait between two ticks means that the computer slept.
   static IDLE_MS = 90_000;

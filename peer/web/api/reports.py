@@ -1,6 +1,7 @@
 """Feedback in parts. Several tabs may each hold a part of one report, and may send it twice or out of order."""
 
 import asyncio
+from contextlib import suppress
 
 import msgspec
 from aiohttp import web
@@ -9,6 +10,8 @@ from peer.behaviour.feedback import Feedback
 from peer.daemon import Peer
 from peer.web.exchange import body, peer_of, reply
 from protocol.behaviour import FEATURES
+from protocol.errors import SpinaError
+from protocol.search import Description, Query
 from storage.visits import Reading, Report
 
 routes = web.RouteTableDef()
@@ -30,11 +33,24 @@ def joined(part: Feedback, earlier: Report | None) -> Feedback:
 
 
 async def record_part(peer: Peer, part: Feedback) -> bool:
+    described = await _describe_unsearched(peer, part)
     async with _merging:
         feedback = joined(part, peer.behaviour.visits.report(part.report_id or ""))
         searched = peer.searcher.searched(feedback.query, [*feedback.shown, *(visit.id for visit in feedback.visits)])
+        searched = searched._replace(descriptions={**described, **searched.descriptions})
         contributing = peer.settings.contribute and peer.credentials.enrolled
         return await peer.behaviour.record(feedback, searched, contributing=contributing)
+
+
+async def _describe_unsearched(peer: Peer, part: Feedback) -> dict[str, Description]:
+    """A document that was opened from a link or a bookmark is in no recent search, but its visit needs a title."""
+    earlier, ids = peer.behaviour.visits.report(part.report_id or ""), [visit.id for visit in part.visits]
+    known = {*peer.searcher.recent.descriptions(ids), *(visit.id for visit in (earlier.visits if earlier else ()))}
+    described = {}
+    with suppress(SpinaError):
+        for id in set(ids) - known:
+            described[id] = await peer.reader.describe(id, Query())
+    return described
 
 
 @routes.post("/api/reports")

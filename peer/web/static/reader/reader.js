@@ -56,7 +56,7 @@ async function show(id, wanted, signal) {
   const count = (feature) => monitor?.count(feature);
   const stepper = new Stepper(part.passages, view, signal);
   const same = { report: report.id };
-  const origin = facts(about.path ? "This computer" : about.peer, about.name, about.author, day(about.date), about.size && size(about.size),
+  const origin = facts(about.path ? "This computer" : about.peer, about.name !== about.title && about.name, about.author, day(about.date), about.size && size(about.size),
     about.private && h("span.tag", icon("lock"), "Private"));
   const otherView = wanted.view === "text" ? turn("Show the pages", { ...same, view: "" }) : turn("Show as text", { ...same, view: "text" });
   document.title = `${about.title} · SPINA`;

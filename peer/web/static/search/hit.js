@@ -13,8 +13,8 @@ function reason({ effect, text }) {
 }
 
 function movement(places) {
-  const text = places === Infinity ? "↑ from far below" : `${places > 0 ? "↑" : "↓"} ${Math.abs(places)} from`;
-  return places && h(places > 0 ? "span.tag.accent" : "span.tag", places === Infinity ? text : `${text} text order`);
+  const far = places === Infinity ? "far" : Math.abs(places);
+  return places && (places > 0 ? h("span.tag.accent", `↑ ${far} above text order`) : h("span.tag", `↓ ${far} below text order`));
 }
 
 /** `linkTo(id, passage)` addresses the reader. `risen` counts the places gained on the text order. */
@@ -33,12 +33,12 @@ export function hitView(hit, { linkTo, wanted, risen }) {
     return h("button.quiet.extra", attributes, label);
   };
   const extra = (label, onclick) => h("button.quiet.extra", { onclick }, label);
-  const learned = hit.why.some(({ effect }) => effect > 0);
+  const learned = hit.why.some(({ source, effect }) => effect > 0 && /^(pp|pg|gg|group)/.test(source));
   const path = hit.locations.map(({ url }) => url).find(isNetworkPath);
   const name = isWebAddress(hit.name) ? hit.name.split("/")[2] : hit.name;
 
   return h("li.hit", { "data-id": hit.id },
-    h("span.kind", { "data-type": hit.type }, hit.type === "record" ? "rec" : hit.type.slice(0, 4) || "file"),
+    h("span.kind", { "data-type": hit.type, title: hit.type }, hit.type === "record" ? icon("record") : hit.type.slice(0, 4) || "file"),
     h("h2", h("a", { href: linkTo(hit.id, hit.passage), dir: "auto" }, hit.title), movement(risen)),
     facts(
       hit.own ? "This computer" : hit.peer,
