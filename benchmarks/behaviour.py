@@ -1,6 +1,6 @@
 """What behaviour adds to a search, and what recording, contributing and copying cost.
 
-python benchmarks/behaviour.py [CELLS VISITS]
+python -m benchmarks.behaviour [CELLS VISITS]
 """
 
 import asyncio

@@ -20,7 +20,7 @@ _RELEVANCE_DECAY = 0.4
 _FIRST_OPENED = 0.4
 _PRIOR_OPENS = 1.5
 _PRIOR_READINGS = 0.5
-_READING_WEIGHT = 1.6
+_READING_WEIGHT = 1.3
 # 2.5 would let evidence wash the text order out entirely. This leaves it a fifth of its say.
 _GAIN_TO_LIFT = 2.0
 _MAX_LIFT_AN_OPEN = 1.0

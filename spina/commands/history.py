@@ -78,6 +78,8 @@ def pending(as_json: bool) -> None:
     reply = Connection.to().get("/api/history/pending")
     if as_json:
         return print_json(reply)
+    if reply["votes"]:
+        click.echo("Time and scrolling are in standard deviations from your usual visit.")
     for vote in reply["votes"]:
         what = f"opened {_measures(vote['features'])}" if vote["opened"] else "shown"
         click.echo(

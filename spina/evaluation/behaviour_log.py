@@ -13,7 +13,7 @@ from protocol.behaviour import FEATURES
 from protocol.errors import BadInput
 from storage.visits import Reading
 
-_NEEDED = ("user", "task", "page", "doc", "rank", "opened")
+_NEEDED = ("user", "task", "page", "doc", "rank", "opened", "dwell_s")
 
 _Grade = Annotated[int, msgspec.Meta(ge=-100, le=100)]
 
@@ -69,7 +69,7 @@ def _rows(path: Path) -> tuple[list[_Row], list[Reading]]:
     lines = csv.reader(io.StringIO(decode(path.read_bytes()), newline=""), delimiter="\t", quoting=csv.QUOTE_NONE)
     rows, readings = [], []
     try:
-        filled = (cells for line in lines if any(cells := [cell.strip() for cell in line]))
+        filled = (cells for line in lines if any(cells := [cell.strip().strip('"') for cell in line]))
         header = [name.lower() for name in next(filled, [])]
         if missing := [name for name in _NEEDED if name not in header]:
             raise BadInput(f"{path} has no column {', '.join(missing)}; give a tab-separated log with a header row")

@@ -67,7 +67,9 @@ def command(log: Path, scores: Path | None, pooling: bool, curve: Path | None, d
     click.echo("Share of pages whose first three results differ")
     for pair, share in evaluation.differences().items():
         click.echo(f"  {pair:20}{share:.3f}")
-    if lies:
+    if lies and not lies["attempts"]:
+        click.echo("\nNo page has results below place 20 for a dishonest member to lift.")
+    elif lies:
         click.echo("\nOne dishonest member reached the top 3 in {successes} of {attempts} attempts".format(**lies))
     if gains:
         click.echo("\nGain over the engine's order, by the number of other members")
