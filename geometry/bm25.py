@@ -42,13 +42,10 @@ def average_length(length: int, documents: int) -> float:
     return max(length / documents, 1.0) if documents else 1.0
 
 
-def damping(lengths: Ints, average: float) -> Floats:
-    """For each document, the count at which a term earns half of its idf."""
-    return K1 * (1 - B) + (K1 * B / average) * lengths
-
-
-def weights(term_idf: float, counts: Ints, dampings: Floats) -> Floats:
-    return term_idf * counts / (counts + dampings)
+def shares(counts: Ints, lengths: Floats, average: float) -> Floats:
+    """The share of a term's idf that each document earns. Single precision, in and out, on every node."""
+    counted = counts.astype(np.float32)
+    return counted / (lengths * np.float32(K1 * B / average) + np.float32(K1 * (1 - B)) + counted)
 
 
 def lowest_costs(counts: Ints, lengths: Ints, starts: Ints) -> Floats:
@@ -74,4 +71,4 @@ def _blend(average: float) -> Floats:
 
 def ceilings(costs: Floats, average: float) -> Floats:
     """For each row of knots, a share of the idf that no document's weight exceeds."""
-    return 1.000001 / (1 + costs @ _blend(average))
+    return 1.00001 / (1 + costs @ _blend(average))

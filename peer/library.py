@@ -17,8 +17,8 @@ from peer.text.snippets import Highlighter
 from peer.text.words import fold
 from protocol.documents import CHUNK_BYTES, Chunk, Passage, ReadRaw, ReadText, Text
 from protocol.errors import NotFound, Unreachable
-from protocol.search import Answer, Ask, Candidate, Describe, Description, Snippet, document_id
-from storage.index.documents import Document, PassageFinder, content_of, documents_by_id, passages_of
+from protocol.search import Answer, Ask, Candidate, Describe, Description, Query, Snippet, document_id
+from storage.index.documents import Document, PassageFinder, content_of, documents_by_id, passages_at, passages_of
 from storage.index.files import File, file_by_id
 from storage.index.index import Index
 from storage.index.shelf import Owner
@@ -72,21 +72,27 @@ class Library:
         return self.index.read_aside(self._describe, describe) if heavy else self._describe(describe)
 
     def _describe(self, describe: Describe) -> list[Description]:
-        reader, highlighter = self.index.database.reader, Highlighter(describe.query)
         finders = {name: PassageFinder(self.index.shelf(name), describe.query) for name in self.shelves}
-        descriptions = []
-        for document in self.documents(describe.ids):
-            number, snippet = finders[document.shelf].best(document), Snippet()
-            for passage in passages_of(reader, document, number, 1):
-                snippet = Snippet(*highlighter.snippet(passage.text, document.language), passage.label, number)
+        places = [(document, finders[document.shelf].best(document)) for document in self.documents(describe.ids)]
+        highlighter, descriptions = self._highlighter(describe.query), []
+        for (document, number), (label, text) in zip(
+            places, passages_at(self.index.database.reader, places), strict=True
+        ):
+            snippet = Snippet(*highlighter.snippet(text, document.language), label, number)
             identity = document_id(self.owner, document.id), document.name, self.name, document.type
             details = document.title[:_LONGEST_TITLE], document.author[:_LONGEST_TITLE], document.date, document.url
             descriptions.append(Description(*identity, *details, document.size, document.digest, snippet))
         return descriptions
 
+    def _highlighter(self, query: Query) -> Highlighter:
+        shelves = [self.index.shelves[name] for name in self.shelves if name in self.index.shelves]
+        return Highlighter(
+            query, [[word for shelf in shelves for word in shelf.spellings(term)] for term, _ in query.terms]
+        )
+
     async def read_text(self, read: ReadText) -> Text:
         def text() -> Text:
-            document, highlighter = self.document(read.id), Highlighter(read.query)
+            document, highlighter = self.document(read.id), self._highlighter(read.query)
             passages = [
                 Passage(text, page, label, highlighter.spans(text, document.language) if read.query.scored else [])
                 for page, label, text in passages_of(self.index.database.reader, document, read.first, read.count)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import cast, get_args
 
 from peer.text.analyser import stems, term_of
@@ -87,6 +88,7 @@ def parse(text: str, languages: tuple[str, ...], *, newest_first: bool = False) 
     return Query(sorted(boosts.items()), prefixes, required, excluded, newest_first or not scored)
 
 
+@lru_cache(maxsize=10_000)
 def terms_of(word: str, languages: tuple[str, ...]) -> list[int]:
     """A query word is stemmed in every language of the network."""
     spellings = [word]

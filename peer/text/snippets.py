@@ -1,6 +1,9 @@
 """Marks where a query matches a text, and cuts out the best part."""
 
+import re
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from os.path import commonprefix
 
 from peer.text.analyser import stems, term_of
 from peer.text.words import Word, token_pattern, words_of
@@ -19,7 +22,14 @@ def _analysed(token: str, language: str) -> tuple[tuple[int, ...], list[Word]]:
 
 
 class Highlighter:
-    def __init__(self, query: Query) -> None:
+    """If the `spellings` of each term are known, only the parts of a text that look like one need analysing."""
+
+    def __init__(self, query: Query, spellings: Sequence[Sequence[str]] | None = None) -> None:
+        self._needles: set[bytes] | None = None
+        if spellings is not None and not query.phrases:
+            starts = [*query.prefixes, *(commonprefix(list(words)) for words in spellings if words)]
+            # Beyond ASCII, a word as written may look nothing like its folded form.
+            self._needles = {_outline(start) for start in starts} | {b"?"} if all(starts) else None
         self._terms = {term for term, _ in query.terms}
         self._prefixes = tuple(query.prefixes)
         self._phrases = query.phrases
@@ -29,7 +39,8 @@ class Highlighter:
 
     def snippet(self, text: str, language: str) -> tuple[str, list[Span]]:
         """The stretch that holds the most different matches, as it was written but for its spacing."""
-        text = " ".join(text.split())
+        if not text.isprintable() or "  " in text or text[:1] == " ":
+            text = " ".join(text.split())
         matches = self._matches(text, language)
         if len(text) <= SNIPPET_CHARACTERS:
             return text, _joined(matches)
@@ -49,7 +60,7 @@ class Highlighter:
         matches = []
         plain, missed = not (self._prefixes or self._phrases), self._terms.isdisjoint
         placed: list[tuple[str, int, int]] = []
-        for token in token_pattern(text).finditer(text):
+        for token in self._tokens(text):
             terms, words = _analysed(token[0], language)
             if plain and missed(terms):
                 continue
@@ -65,6 +76,24 @@ class Highlighter:
                 if spelt[first] == phrase[0] and spelt[first : first + len(phrase)] == phrase:
                     matches.append((placed[first][1], placed[first + len(phrase) - 1][2], -number))
         return sorted(matches)
+
+    def _tokens(self, text: str) -> Iterable[re.Match[str]]:
+        find = token_pattern(text).finditer
+        if self._needles is None:
+            return find(text)
+        outline, stretches = _outline(text) + b" ", set()
+        for needle in self._needles:
+            at = outline.find(needle)
+            while at >= 0:
+                end = outline.find(b" ", at)
+                stretches.add((outline.rfind(b" ", 0, at) + 1, end))
+                at = outline.find(needle, end + 1)
+        return [token for start, end in stretches for token in find(text, start, end)]
+
+
+def _outline(text: str) -> bytes:
+    """One byte for each character."""
+    return text.encode("ascii", "replace").lower()
 
 
 def _densest(matches: list[tuple[int, int, int]]) -> int:

@@ -59,6 +59,14 @@ def passages_of(reader: sqlite3.Connection, document: Document, first: int, coun
     return list(map(Passage._make, rows))
 
 
+def passages_at(reader: sqlite3.Connection, places: Sequence[tuple[Document, int]]) -> list[tuple[str, str]]:
+    """The label and text of one passage of each document, which are empty if it has none."""
+    keys = [(document.row << PASSAGE_BITS) + number for document, number in places]
+    rows = reader.execute(f"SELECT key, label, text FROM passages WHERE key IN ({','.join('?' * len(keys))})", keys)
+    found = {key: (label, text) for key, label, text in rows}
+    return [found.get(key, ("", "")) for key in keys]
+
+
 def content_of(reader: sqlite3.Connection, document: Document) -> Content:
     pages = groupby(passages_of(reader, document, 0, document.passages), lambda passage: passage[:2])
     return Content(
@@ -84,7 +92,7 @@ class PassageFinder:
         if document.passages < 2:
             return 0
         for segment in self._shelf.segments:
-            for place in np.flatnonzero(segment.rows == document.row).tolist():
+            if (place := segment.place_of(document.row)) is not None:
                 return self._best(segment, place, document.row)
         return 0
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from geometry.arrays import Ints, Mask, locate
+from geometry.arrays import Ints, Mask
 from protocol.search import Condition, Query
 from storage.index.segment import Segment
 
@@ -46,9 +46,8 @@ def _meeting(reader: sqlite3.Connection, segment: Segment, condition: Condition,
     mask = np.zeros(len(segment.rows), bool)
     match condition.kind:
         case "terms":
-            places, found = locate(segment.summary.terms, np.array(condition.terms, np.int64))
-            for place in places[found].tolist():
-                mask[segment.postings(place)[0]] = True
+            for term in condition.terms:
+                mask[segment.holders(term)["document"]] = True
         case "phrase":
             mask[segment.owners(segment.phrase_positions(condition.words))] = True
         case "prefix":

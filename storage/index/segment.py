@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from geometry.arrays import Ints, Mask, locate, offsets_of
+from geometry.arrays import Ints, Mask, locate, offsets_of, run_starts
 from geometry.bm25 import KNOTS
 from geometry.summary import Summary
 from storage.database import Database
 from storage.index import chunks
+from storage.index.postings import Postings, recent
 
 _SCAN_TERMS = 10_000
 
@@ -24,20 +25,21 @@ class Segment:
     def __init__(self, database: Database, number: int) -> None:
         self._database = database
         self.number = number
-        table = self._read("documents")
-        self.rows, self.ids, self.digests, self.dates, self.lengths = (
-            table[column].copy() for column in ("row", "id", "digest", "date", "length")
-        )
+        self.table = table = self._read("documents")
+        self.rows, self.ids, self.digests, self.dates = table["row"], table["id"], table["digest"], table["date"]
+        self._lengths = table["length"].astype(np.float32)
+        self._token = object()
         self.starts = offsets_of(table["span"]).astype(np.uint32)
         self._term_offsets = self._read("term_offsets")
         self.alive: Mask = np.ones(len(table), bool)
         self.summary = Summary(
             len(table),
-            int(self.lengths.sum()),
+            int(table["length"].sum()),
             self._read("terms"),
             np.diff(self._term_offsets),
             self._read("costs").reshape(-1, KNOTS),
         )
+        self._terms = self.summary.terms.data.cast("B").cast("q") if len(self.summary.terms) else memoryview(b"")
 
     @property
     def whole(self) -> bool:
@@ -56,14 +58,52 @@ class Segment:
         view = copy.copy(self)
         view.alive = alive
         view.summary = Summary(
-            int(alive.sum()), int(self.lengths[alive].sum()), self.summary.terms, frequencies, self.summary.costs
+            int(alive.sum()),
+            int(self.table["length"][alive].sum()),
+            self.summary.terms,
+            frequencies,
+            self.summary.costs,
         )
         return view
 
-    def postings(self, place: int) -> tuple[Ints, Ints]:
-        """The documents that hold the term at this place in the dictionary, and how often each does."""
-        postings = self._read("postings", *self._term_offsets[place : place + 2].tolist())
-        return postings["document"].astype(np.intp), postings["count"]
+    def frequency(self, term: int) -> int:
+        place = self._place(term)
+        return 0 if place is None else self.summary.frequencies.item(place)
+
+    def holders(self, term: int) -> NDArray[Any]:
+        """Each `document` that holds the term, with its `count`."""
+        place = self._place(term)
+        if place is None:
+            return np.empty(0, chunks.POSTING)
+        return self._read("postings", *self._term_offsets[place : place + 2].tolist())
+
+    def postings(self, term: int, average: float) -> Postings | None:
+        if postings := recent.get(key := (self._token, term, average)):
+            return postings
+        if not len(holders := self.holders(term)):
+            return None
+        return recent.keep(key, Postings.of(holders["document"], holders["count"], self._lengths, average))
+
+    def prefix_postings(self, prefix: str, average: float) -> Postings | None:
+        if not len(owners := self.owners(self.positions(self.vocabulary.starting(prefix)))):
+            return None
+        starts = run_starts(owners)
+        return Postings.of(owners[starts], np.diff(starts, append=len(owners)), self._lengths, average)
+
+    def place_of(self, row: int) -> int | None:
+        """Which document has this row, if any here has."""
+        order, rows = self._by_row, self.rows
+        at = bisect_left(order, row, key=rows.item)
+        return order[at] if at < len(order) and rows.item(order[at]) == row else None
+
+    @cached_property
+    def _by_row(self) -> memoryview:
+        return self.rows.argsort(kind="stable").astype(np.uint32).data
+
+    def _place(self, term: int) -> int | None:
+        # For a handful of terms, bisecting in place is quicker than a call into numpy.
+        place = bisect_left(self._terms, term)
+        return place if place < len(self._terms) and self._terms[place] == term else None
 
     def owners(self, positions: Ints) -> Ints:
         return self.starts.searchsorted(positions, "right") - 1
@@ -78,7 +118,10 @@ class Segment:
         if not entries:
             return np.empty(0, np.uint32)
         found = self._read("positions", int(offsets[entries.start]), int(offsets[entries.stop]))
-        return found if len(entries) == 1 else np.unique(found)
+        if len(entries) == 1:
+            return found
+        found = np.sort(found)
+        return found[run_starts(found)]
 
     def occurrences(self, entries: range) -> Ints:
         """How often each of these neighbouring vocabulary entries stands in a living document."""
@@ -112,8 +155,8 @@ class Vocabulary:
         self._spellings = spellings
         ends = np.flatnonzero(np.frombuffer(spellings, np.uint8) == ord("\n"))
         self._edges = np.concatenate(([0], ends + 1)).astype(np.uint32).data
-        self._by_term = terms.argsort().astype(np.uint32)
-        self._sorted_terms = terms[self._by_term]
+        self._by_term = terms.argsort().astype(np.uint32).data
+        self._terms = terms
         self.offsets = offsets
 
     def __len__(self) -> int:
@@ -134,6 +177,7 @@ class Vocabulary:
         return range(bisect_left(self, prefix), bisect_left(self, prefix + "\U0010ffff"))
 
     def stemmed_to(self, term: int) -> list[int]:
-        first, last = self._sorted_terms.searchsorted(term), self._sorted_terms.searchsorted(term, "right")
-        entries: list[int] = self._by_term[first:last].tolist()
-        return entries
+        first = last = bisect_left(self._by_term, term, key=self._terms.item)
+        while last < len(self) and self._terms.item(self._by_term[last]) == term:
+            last += 1
+        return self._by_term[first:last].tolist()

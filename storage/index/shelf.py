@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
-from geometry.arrays import Floats, Ints
+from geometry.arrays import Floats
 from geometry.summary import Summary, combine
 from protocol.search import MAX_COPIES, Ask, Candidate, Query, Statistics, document_id
 from storage.database import Database
@@ -16,7 +18,8 @@ from storage.index.segment import Segment
 PRIVATE = "private"
 SHARED = "shared"
 
-_Found = tuple[Segment, Ints, Floats]
+_Found = tuple[NDArray[Any], Floats]
+"""Rows of a segment's table of documents, and their scores."""
 _SKETCHES = "SELECT row, vector, type, folded_folder FROM sketches JOIN documents USING (row) WHERE row IN"
 
 
@@ -44,12 +47,13 @@ class Shelf:
         return combine([segment.summary for segment in self.segments])
 
     def statistics(self, query: Query) -> Statistics:
-        terms = np.array([term for term, _ in query.terms], np.int64)
-        total = Statistics(0, 0, [0] * len(terms))
-        for segment in self.segments:
-            summary = segment.summary
-            total = total.plus(Statistics(summary.documents, summary.length, summary.frequencies_of(terms).tolist()))
-        return total
+        segments = self.segments
+        frequencies = [sum([segment.frequency(term) for segment in segments]) for term, _ in query.terms]
+        return Statistics(self.documents, sum([segment.summary.length for segment in segments]), frequencies)
+
+    def spellings(self, term: int) -> list[str]:
+        """The words here that stem to this term."""
+        return [s.vocabulary[entry] for s in self.segments for entry in s.vocabulary.stemmed_to(term)]
 
     def search(self, ask: Ask, owner: Owner) -> list[Candidate]:
         query, reader = ask.query, self.database.reader
@@ -66,7 +70,7 @@ class Shelf:
                     documents = np.flatnonzero(segment.alive if mask is None else mask)
                     scores = np.zeros(len(documents))
                 if len(documents):
-                    found.append((segment, documents, scores))
+                    found.append((segment.table.take(documents), scores))
             candidates, rows = _fold(found, floor, ask, owner)
             if len(candidates) == ask.depth or floor == ask.floor:
                 break
@@ -83,18 +87,16 @@ def _fold(found: Sequence[_Found], floor: float, ask: Ask, owner: Owner) -> tupl
     """The best contents in their final order, and a row for each."""
     if not found:
         return [], []
-    parts = [
-        (scores, *[column.take(documents) for column in (segment.digests, segment.dates, segment.ids, segment.rows)])
-        for segment, documents, scores in found
-    ]
-    columns = parts[0] if len(parts) == 1 else [np.concatenate(column) for column in zip(*parts, strict=True)]
-    order = np.lexsort((columns[1], -columns[2 if ask.query.newest_first else 0]))
+    table, scores = found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))
+    order = np.lexsort((table["digest"], -(table["date"] if ask.query.newest_first else scores)))
     contents: dict[int, Candidate] = {}
     rows: list[int] = []
     step = 2 * ask.depth + MAX_COPIES
     for start in range(0, len(order), step):
-        batch = [column.take(order[start : start + step]).tolist() for column in columns]
-        for score, digest, date, number, row in zip(*batch, strict=True):
+        batch = order[start : start + step]
+        for (row, number, digest, date, _, _), score in zip(
+            table.take(batch).tolist(), scores.take(batch).tolist(), strict=True
+        ):
             if digest in contents:
                 if len(contents[digest].ids) < MAX_COPIES:
                     contents[digest].ids.append(document_id(owner.id, number))
