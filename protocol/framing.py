@@ -1,6 +1,8 @@
 """Frames: four bytes of length, then a msgpack array. Bytes in, frames out; there is no socket here."""
 
+from collections.abc import Callable
 from enum import IntEnum
+from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
 import msgpack
@@ -10,6 +12,8 @@ from protocol.errors import BadInput, Violation
 
 MAX_FRAME = 16 * 2**20
 _MAX_ITEMS = 100_000
+_MAX_CONTAINERS = 2_000_000
+"""An empty map is one byte on the wire and 64 in memory."""
 
 Body = TypeVar("Body")
 
@@ -41,7 +45,7 @@ def validated(body: Any, expected: type[Body]) -> Body:
     try:
         return msgspec.convert(body, expected, builtin_types=(bytes,))
     except msgspec.ValidationError as error:
-        raise Violation(f"a malformed message: {error}") from None
+        raise Violation(f"a malformed message: {str(error)[:300]}") from None
 
 
 class Decoder:
@@ -67,8 +71,28 @@ class Decoder:
 
 def _decode(data: bytearray) -> Frame:
     items = min(len(data), _MAX_ITEMS)
+    hook = _counting() if len(data) > _MAX_CONTAINERS else None
     try:
-        fields = msgpack.unpackb(data, max_array_len=items, max_map_len=items, max_ext_len=0, strict_map_key=False)
+        fields = msgpack.unpackb(
+            data,
+            max_array_len=items,
+            max_map_len=items,
+            max_ext_len=0,
+            strict_map_key=False,
+            list_hook=hook,
+            object_hook=hook,
+        )
     except (ValueError, TypeError) as error:
         raise Violation(f"a frame that is not msgpack: {type(error).__name__}") from None
     return validated(fields, Frame)
+
+
+def _counting() -> Callable[[Any], Any]:
+    seen = count(1)
+
+    def counted(container: Any) -> Any:
+        if next(seen) > _MAX_CONTAINERS:
+            raise Violation(f"a frame of over {_MAX_CONTAINERS:,} lists and maps")
+        return container
+
+    return counted

@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from ipaddress import IPv6Address
 from typing import Annotated
 
 import msgspec
@@ -40,5 +41,14 @@ class Invitation(msgspec.Struct, array_like=True):
         except (ValueError, RecursionError, msgspec.DecodeError, x509.InvalidVersion):
             raise BadInput("the invitation is damaged or cut short; copy the whole of it again") from None
         for address in invitation.addresses:
-            split_address(address)
+            if not _can_be_dialled(address):
+                raise BadInput(f"the invitation's address {address[:80]!r} leads nowhere; ask for a new invitation")
         return invitation
+
+
+def _can_be_dialled(address: str) -> bool:
+    host, port = split_address(address)
+    try:
+        return bool(port and (IPv6Address(host) if address.startswith("[") else host))
+    except ValueError:
+        return False
