@@ -38,6 +38,11 @@ async def run_peer(home: Home, settings: Settings, invitation: Callable[[], Invi
 
     async with AsyncExitStack() as stack:
         peer = await stack.enter_async_context(Peer.running(home, settings, credentials))
+        if settings.portal.listen:
+            from peer.portal.server import serving_portal
+
+            home.announce(portal=(portal := await stack.enter_async_context(serving_portal(peer))))
+            print(f"The patrons' portal is at {portal}", flush=True)
         if settings.standby:
             from ultrapeer.daemon import running_standby
 
@@ -66,7 +71,7 @@ def _check_standby(settings: Settings, role: str) -> None:
 
 async def _show_progress(peer: Peer) -> None:
     indexer = peer.indexer
-    if sys.stderr.isatty():
+    if sys.stderr and sys.stderr.isatty():  # Windows starts it at login with no stderr.
         from rich.console import Console
         from rich.progress import MofNCompleteColumn, Progress
 

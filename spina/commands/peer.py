@@ -28,12 +28,21 @@ from spina.cli import home_option, join_options
 @click.option("--rescan", "rescan_seconds", type=click.FloatRange(0), metavar="SECONDS", help="0 adapts to size (0).")
 @click.option("--port", type=click.IntRange(0, 65535), help="For the web app and API; 0 picks a free one (7478).")
 @click.option("--web-host", metavar="ADDRESS", help="For containers. Every check stays on (127.0.0.1).")
+@click.option("--portal", "portal_listen", metavar="HOST:PORT", help="Serve published folders here, to anyone (off).")
+@click.option("--no-portal", is_flag=True, help="Stop serving the portal.")
+@click.option("--publish", multiple=True, metavar="PATH", help="Share this, and put it on the portal.")
+@click.option("--portal-title", metavar="TEXT", help="The portal's heading.")
+@click.option("--portal-prefix", metavar="PATH", help="Only for a proxy that does not strip its path prefix.")
+@click.option("--portal-rate", type=click.IntRange(1), metavar="N", help="Requests a minute for each patron (120).")
+@click.option("--portal-proxy", "portal_proxies", multiple=True, metavar="ADDRESS", help="A trusted proxy (loopback).")
 @click.option("--browser/--no-browser", default=None, help="Open the app at the start (on).")
 @home_option
 def command(
     paths: tuple[str, ...],
     share: tuple[str, ...],
     mirror: tuple[str, ...],
+    publish: tuple[str, ...],
+    no_portal: bool,
     join: str | None,
     join_file: str | None,
     no_standby: bool,
@@ -57,13 +66,19 @@ def command(
     from storage.settings import load
 
     # The private ones go last, so that private wins where a path is given both ways.
-    folders = [Folder.checked(path, shared=True) for path in share]
+    published = [Folder.checked(path, shared=True) for path in publish]
+    folders = published + [Folder.checked(path, shared=True) for path in share]
     folders += [Folder.checked(path, mirror=True) for path in mirror] + [Folder.checked(path) for path in paths]
     home = Home()
     with home.claimed():
         settings = load(home, FILE, Settings)
         for folder in folders:
             settings.put(folder)
+        for folder in settings.folders:
+            if folder.shared and any(folder.path == chosen.path for chosen in published):
+                folder.publish()
+        flags["portal_listen"] = "" if no_portal else flags["portal_listen"]
+        flags["portal_proxies"] = flags["portal_proxies"] or None
         flags["standby"] = "" if no_standby else flags["standby"]
         flags["languages"] = language_codes(languages) if languages else None
         flags["last_port"] = 0 if flags["port"] == 0 and settings.last_port == Settings().last_port else None
@@ -71,5 +86,7 @@ def command(
             flags["meaning"] = "" if use_meaning is False else meaning_model or settings.meaning or DEFAULT_MODEL
         for name, value in flags.items():
             if value is not None:
-                setattr(settings, name, value)
+                setattr(
+                    settings.portal if name.startswith("portal_") else settings, name.removeprefix("portal_"), value
+                )
         supervisor.run(run_peer(home, settings, partial(supervisor.invitation_from, join, join_file), ultrapeer))

@@ -60,13 +60,16 @@ class Visitor:
 
     def __init__(self, compose, name):
         self.link = re.search(r"http://(\S+?)(/\?key=\w+)", compose.containers[name].log.read_text())
-        self._outside, self._cookie = compose.outside, ""
+        self._outside, self._headers = compose.outside, {}
         assert self.get("/api/status").status == 401
-        self._cookie = self.get(self.link[2]).headers["Set-Cookie"].partition(";")[0]
+        entry = self.get(self.link[2]).headers
+        self._headers = {"Cookie": entry["Set-Cookie"].partition(";")[0]}
+        assert b"<html" in self.get("/").read()
+        self._headers = {"Authorization": f"Bearer {entry['Location'].partition('#pass=')[2]}"}
 
     def get(self, path):
         http = self._outside.dialling(HTTPConnection(self.link[1], timeout=30))
-        http.request("GET", path, headers={"Cookie": self._cookie})
+        http.request("GET", path, headers=self._headers)
         return http.getresponse()
 
     def search(self, query):
