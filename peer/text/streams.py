@@ -45,11 +45,11 @@ class Streamer:
         self._positions = offsets_of(np.array(lexicon.placed)[numbers].take(self._occurrences))
 
     def position_at(self, marks: Ints) -> Ints:
-        return self._positions[self._marks[marks]]
+        return self._positions.take(self._marks.take(marks))
 
     def length_between(self, starts: Ints, ends: Ints) -> Ints:
         counted = offsets_of(self._counted.take(self._occurrences))
-        return counted[self._marks[ends]] - counted[self._marks[starts]]
+        return np.subtract(counted[self._marks[ends]], counted[self._marks[starts]], dtype=np.int64)
 
     def vectors_between(self, starts: Ints, ends: Ints) -> list[bytes]:
         """The spans must be in order, and must not overlap."""

@@ -1,0 +1,1 @@
+"""Timings, each printed with what it was measured against. `make bench` runs the comparison with the rivals."""
