@@ -58,7 +58,6 @@ class WebPages:
         paths = [self._path(url)] if url else self._folder.glob("*.jsonl")
         doomed = [path for path in paths if path.exists() and path.stat().st_mtime < before]
         if doomed:
-            (self._folder / ".keep").touch()  # An empty folder would pass for an unplugged drive, and keep its index.
             for path in doomed:
                 path.unlink()
             await self.indexer.scan([str(self._folder)])

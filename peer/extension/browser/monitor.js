@@ -28,7 +28,7 @@ globalThis.SpinaMonitor ??= class {
       const options = { capture: true, passive: true, signal: this.#stopped.signal };
       for (const type of types) addEventListener(type, (event) => event.isTrusted && listener(event), options);
     };
-    on(["pointermove", "pointerdown", "keydown", "wheel", "scroll"], () => this.#touch());
+    on(["pointermove", "pointerdown", "keydown", "wheel"], () => this.#touch());
     on(["scroll"], ({ target }) => this.#scrolled(target === document ? document.scrollingElement : target));
     on(["pointerup", "keyup"], () => this.#noteSelection());
     on(["copy"], () => String(getSelection()) && this.count("copies"));
@@ -82,6 +82,7 @@ globalThis.SpinaMonitor ??= class {
   // Depth is the stretch that was scrolled over, so opening at a match on the last page is not reading to the end.
   #scrolled(area) {
     if (!area || area.clientHeight < innerHeight / 2) return;
+    this.#touch();
     const top = area.scrollTop;
     if (this.#scroll?.area !== area) this.#scroll = { area, least: top, most: top, farthest: top, direction: 0 };
     const scroll = this.#scroll;

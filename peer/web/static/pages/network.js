@@ -40,7 +40,7 @@ const showProblems = whenChanged((problems) => fill($("#problems"), problems.map
 const showMembers = whenChanged(([members, own, route]) => {
   const current = members.filter(({ revoked }) => !revoked).sort((a, b) => b.online - a.online || a.name.localeCompare(b.name));
   const mine = members.find(({ id }) => id === own)?.group;
-  const hubOf = (group) => members.find(({ id }) => id === group)?.name ?? "Ultra-peer";
+  const hubOf = (group) => members.find((member) => member.group === group && member.role === "ultrapeer")?.name ?? "Ultra-peer";
   const groupOf = (name) => {
     const group = members.find((member) => member.name === name)?.group ?? mine;
     return group === mine ? "" : hubOf(group);

@@ -72,7 +72,7 @@ async function show(id, wanted, signal) {
   $("#reader h1").focus();
   await stepper.start(part.passages[at - part.first]);
   signal.throwIfAborted();
-  monitor = new SpinaMonitor((reading) => report.visit(id, reading), earlier);
+  monitor = new SpinaMonitor((reading) => report.visit(id, reading), { downloads: 0, bookmarks: 0, external: 0, ...earlier });
   signal.addEventListener("abort", () => monitor.stop());
 }
 

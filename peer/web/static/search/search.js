@@ -39,9 +39,11 @@ async function textOrder(wanted) {
 }
 
 function present(wanted, reply, order) {
+  const hadFocus = $("#results").contains(document.activeElement) && document.activeElement !== $("#rank");
   list?.close();
   list = new HitList(wanted, reply.scope, order);
-  list.extend(reply.hits);
+  const first = list.extend(reply.hits);
+  if (hadFocus) first?.querySelector("a").focus();
   offerOwners(reply.hits.flatMap((hit) => hit.locations.map(({ peer }) => peer)));
   showExploring(reply, list);
   $("#results").ariaBusy = "false";

@@ -1,4 +1,4 @@
-// One result list and the visits made from it. A part waits in the browser until the peer has it on disk.
+// A part of a report: the results that were seen, or one visit. It waits in the browser until the peer has it on disk.
 
 import { call } from "./api.js";
 
@@ -9,7 +9,7 @@ export const currentTask = () => localStorage.getItem("task") ?? "";
 
 export class Report {
   shown = [];
-  #visits = new Map();
+  #visits = [];
   #key = WAITING + newId();
   #sent = "";
 
@@ -19,14 +19,14 @@ export class Report {
 
   /** A visit is filed under the id of the very copy that was read: a private one then never counts for the group. */
   visit(id, reading) {
-    this.#visits.set(id, { ...reading, id });
+    this.#visits = [{ ...reading, id }];
     this.send();
   }
 
   send() {
     const { query, scope, task, shown } = this;
-    const json = JSON.stringify({ report_id: this.id, query, scope, task, shown, visits: [...this.#visits.values()] });
-    if (json === this.#sent || !(shown.length || this.#visits.size)) return;
+    const json = JSON.stringify({ report_id: this.id, query, scope, task, shown, visits: this.#visits });
+    if (json === this.#sent || !(shown.length || this.#visits.length)) return;
     localStorage.setItem(this.#key, (this.#sent = json));
     deliver(this.#key);
   }
