@@ -6,16 +6,18 @@ Every other document is masked as if it were deleted, so it is in no hit, count,
 import asyncio
 import copy
 import os
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
 
-from geometry.arrays import Ints
+from geometry.arrays import Ints, locate
 from peer.daemon import Peer
 from peer.library import Library
 from peer.settings import Folder, folder_of
+from peer.text.words import fold
 from protocol.search import MAX_DEPTH, Ask, Query
 from storage.index.documents import Document
 from storage.index.files import file_by_id, files_under
@@ -25,15 +27,20 @@ from storage.index.shelf import SHARED, Owner, Shelf
 
 OWNER = "0"
 """Stands in a document's id where the member's id would."""
+_AUTHORS = "SELECT group_concat(DISTINCT folded_author) FROM documents WHERE row IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(kw_only=True)
 class Catalogue(Library):
-    """`sizes` counts each collection's documents, and `titles` are the collections that this catalogue covers."""
+    """`sizes` counts each collection's documents, and `titles` are the collections that this catalogue covers.
+
+    `name_hashes` are of the words in its authors' names.
+    """
 
     peer: Peer
     titles: Collection[str]
     sizes: Mapping[str, int]
+    name_hashes: Ints
 
     def documents(self, ids: list[str]) -> list[Document]:
         """Checked against the folders as they are now, so that withdrawing takes effect at once."""
@@ -42,6 +49,11 @@ class Catalogue(Library):
     def collection_of(self, document: Document) -> str:
         file = file_by_id(self.index.database.reader, document.file)
         return _title_of(file.path, self.peer.settings.folders) if file else ""
+
+    def may_be_a_name(self, text: str) -> bool:
+        """Spares most searches a pass over all the authors."""
+        hashes = _word_hashes(fold(text))
+        return bool(len(hashes) and len(self.name_hashes) and locate(self.name_hashes, hashes)[1].all())
 
     def matches(self, query: Query) -> list[str]:
         """The best ids in order. Copies are not folded: two catalogue records may differ only in author or link."""
@@ -82,7 +94,13 @@ class Catalogues:
         view = copy.copy(self._peer.index)
         view.shelves = {SHARED: replace(shelf, segments=tuple(s.keeping(mask) for s, mask in masks if mask.any()))}
         sizes = {each: len(rows) for each, rows in self._rows.items()}
-        return Catalogue(view, self._peer.workers, OWNER, "", (SHARED,), peer=self._peer, titles=titles, sizes=sizes)
+        (authors,) = view.database.reader.execute(_AUTHORS, (msgspec.json.encode(rows.tolist()).decode(),)).fetchone()
+        library = view, self._peer.workers, OWNER, "", (SHARED,)
+        return Catalogue(*library, peer=self._peer, titles=titles, sizes=sizes, name_hashes=_word_hashes(authors or ""))
+
+
+def _word_hashes(text: str) -> Ints:
+    return np.sort(np.fromiter(map(hash, set(re.findall(r"\w+", text))), np.int64))
 
 
 def _title_of(path: bytes, folders: list[Folder]) -> str:

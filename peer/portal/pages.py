@@ -108,6 +108,8 @@ class Pages:
         """Authors are not part of the text, so a short query is also tried as a name, in whole words."""
         if wish.author or wish.page > 1 or not 0 < len(words := phrase_of(wish.q)) <= _LONGEST_NAME:
             return False
+        if not (await self._catalogues.of(wish.collection)).may_be_a_name(wish.q):
+            return False
         ids = await self._matches(self._query(Wish(author=wish.q)), wish.collection)
         documents = (await self._catalogues.of(wish.collection)).documents(ids[: 5 * HITS])
         return any(set(words) <= set(phrase_of(document.author[:1000])) for document in documents)

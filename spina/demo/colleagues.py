@@ -5,10 +5,10 @@ from typing import Any
 from spina.demo.network import Node
 
 FOUND_USEFUL = {
-    "random password": "secrets.md",
-    "compress files": "zipfile.md",
-    "run in parallel": "threading.md",
-    "sort a list": "typesseq.md",
+    "random password": "secrets.html",
+    "compress files": "zipfile.html",
+    "run in parallel": "threading.html",
+    "sort a list": "typesseq.html",
 }
 """For each suggested query, the document that they settle on. The ranking has to learn it from their reading."""
 

@@ -7,8 +7,10 @@ import importlib
 import inspect
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from html import escape
+from itertools import chain
 from pathlib import Path
 from pydoc_data.topics import topics
 
@@ -23,6 +25,7 @@ MODULES = {
     "tools": "abc ast bdb cmd compileall contextlib dis doctest gc inspect pdb pstats timeit tokenize trace traceback "
     "tracemalloc types typing unittest warnings weakref",
 }
+_HEADING = re.compile(r"(\S.*)\n[*=~-]{4,}")
 
 
 def write_documents(folder: Path) -> dict[str, Path]:
@@ -31,31 +34,47 @@ def write_documents(folder: Path) -> dict[str, Path]:
     for subject, documents in subjects.items():
         (folder / subject).mkdir(parents=True, exist_ok=True)
         for name, text in documents:
-            with suppress(FileExistsError), (folder / subject / f"{name}.md").open("x", encoding="utf-8") as file:
+            with suppress(FileExistsError), (folder / subject / f"{name}.html").open("x", encoding="utf-8") as file:
                 file.write(text)
     return {subject: folder / subject for subject in subjects}
 
 
 def _topics() -> Iterator[tuple[str, str]]:
     for name, text in topics.items():
-        yield name, re.sub(r"(?m)^(\S.*)\n([*=-])\2{3,}$", lambda m: f"{'#' if m[2] == '*' else '##'} {m[1]}", text)
+        heading = _HEADING.match(text)
+        yield name, _page(heading[1] if heading else name, _blocks(text[heading.end() if heading else 0 :]))
 
 
 def _modules(names: list[str]) -> Iterator[tuple[str, str]]:
     for name in names:
         with suppress(ImportError):  # Some, such as lzma, are left out of some builds of Python.
             module = importlib.import_module(name)
-            sections = [f"# The {name} module", inspect.getdoc(module) or "", *_sections(module, name, depth=2)]
-            yield name, "\n\n".join(sections) + "\n"
+            body = chain(_blocks(inspect.getdoc(module) or ""), _sections(module, name, depth=2))
+            yield name, _page(f"The {name} module", body)
 
 
 def _sections(owner: object, path: str, depth: int) -> Iterator[str]:
     for name in getattr(owner, "__all__", None) or sorted(vars(owner)):
         member = getattr(owner, name, None)
         if name[0] != "_" and callable(member) and member.__doc__:
-            yield f"{'#' * depth} {path}.{name}\n\n{inspect.getdoc(member)}"
+            yield f"<h{depth}>{path}.{name}</h{depth}>"
+            yield from _blocks(inspect.getdoc(member) or "")
             if inspect.isclass(member) and depth == 2:
                 yield from _sections(member, name, depth + 1)
+
+
+def _blocks(text: str) -> Iterator[str]:
+    """A block with an indented line is code or a table, and keeps its layout."""
+    for block in filter(str.strip, text.strip("\n").split("\n\n")):
+        if heading := _HEADING.fullmatch(block.strip()):
+            yield f"<h2>{escape(heading[1])}</h2>"
+        else:
+            tag = "pre" if re.search(r"(?m)^[ |>]", block) else "p"
+            yield f"<{tag}>{escape(block)}</{tag}>"
+
+
+def _page(title: str, body: Iterable[str]) -> str:
+    return "\n".join([f'<!doctype html><meta charset="utf-8"><title>{escape(title)}</title>', *body])
 
 
 if __name__ == "__main__":

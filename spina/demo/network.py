@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import secrets
 import shutil
 import signal
 import subprocess
@@ -9,13 +10,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from protocol.errors import SpinaError
+from protocol.errors import SpinaError, Unreachable
 from spina.connection import Connection
 from storage.home import Home
 from storage.members import Offer
@@ -52,11 +53,9 @@ class Node:
 
     @contextmanager
     def api(self) -> Iterator[Connection]:
-        connection = Connection.to(self.home, any_role=True)
-        try:
+        url = Connection.to(self.home, any_role=True).url
+        with closing(Connection(url, self.home.secret("api-token"), timeout=30)) as connection:
             yield connection
-        finally:
-            connection.close()
 
     def get(self, path: str, **parameters: object) -> Any:
         with self.api() as api:
@@ -91,6 +90,7 @@ class LocalNetwork:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.nodes: list[Node] = []
+        self.interrupted = False
 
     def ultrapeer(self, *flags: str) -> Node:
         return self._start("ultra-peer", "ultrapeer", "--listen", "127.0.0.1:0", *flags)
@@ -119,6 +119,8 @@ class LocalNetwork:
         )
 
     def check(self) -> None:
+        if self.interrupted:
+            raise KeyboardInterrupt
         for node in self.nodes:
             node.check()
 
@@ -130,21 +132,21 @@ class LocalNetwork:
 
 @contextmanager
 def local_network() -> Iterator[LocalNetwork]:
-    """Within it, every signal to stop is a KeyboardInterrupt, and only the first one counts."""
-
-    def handle_stops(handler: Any) -> list[Any]:
-        return [signal.signal(number, handler) for number in _STOP_SIGNALS]
+    """A signal to stop takes effect at the next `check`, so never halfway through starting a node or tidying up."""
 
     def interrupt(*_: object) -> None:
-        handle_stops(signal.SIG_IGN)
-        raise KeyboardInterrupt
+        network.interrupted = True
 
-    earlier = handle_stops(interrupt)
-    network = LocalNetwork(Path(tempfile.mkdtemp(prefix="spina-")).resolve())
+    network = LocalNetwork(Path(tempfile.gettempdir(), f"spina-{secrets.token_hex(4)}").resolve())
+    earlier = [signal.signal(number, interrupt) for number in _STOP_SIGNALS]
+    network.folder.mkdir(0o700)
     try:
         yield network
+    except Unreachable:
+        time.sleep(0.5)  # A node drops its connections just before it ends, and its last words say more.
+        network.check()
+        raise
     finally:
-        handle_stops(signal.SIG_IGN)
         for node in reversed(network.nodes):
             node.stop()
         shutil.rmtree(network.folder, ignore_errors=True)

@@ -1,6 +1,7 @@
 """`spina demo`: you and two simulated colleagues, each with a peer, in one group."""
 
 import time
+from urllib.parse import quote_plus
 
 import click
 
@@ -19,7 +20,7 @@ def run_demo(network: LocalNetwork, *, browser: bool) -> None:
     folders = write_documents(network.folder / "documents")
     you = network.peer("you", hub, "--share", str(folders["language"]), str(folders["tools"]))
     colleagues = [
-        network.peer(f"{subject} colleague (simulated)", hub, "--share", str(folders[subject]), "--contribute")
+        network.peer(f"{subject} (simulated)", hub, "--share", str(folders[subject]), "--contribute")
         for subject in _COLLEAGUES
     ]
     network.wait_until_ready()
@@ -28,12 +29,13 @@ def run_demo(network: LocalNetwork, *, browser: bool) -> None:
             read(colleague, query, useful)
     you.post("/api/settings", {"introduced": True})
     links = you.post("/api/ticket")
+    first_search = f"&q={quote_plus(next(iter(FOUND_USEFUL)))}"
     _introduce(you, links["lasting"])
     if browser:
-        open_browser(links["once"])
+        open_browser(links["once"] + first_search)
     while True:
         network.check()
-        time.sleep(0.5)
+        time.sleep(0.2)
 
 
 def _introduce(you: Node, link: str) -> None:
@@ -41,10 +43,10 @@ def _introduce(you: Node, link: str) -> None:
         "\nYou share the help topics, and keep the developer tools private. Two simulated colleagues share"
         "\nthe other modules. Their simulated reading has moved these hits (a real group needs three readers):\n"
     )
-    click.secho(f"  {'search for':<18}{'hit':<16}{'text':>5}{'P/G':>5}{'G/G':>5}", bold=True)
+    click.secho(f"  {'search for':<18}{'hit':<18}{'text':>5}{'P/G':>5}{'G/G':>5}", bold=True)
     for query, useful in FOUND_USEFUL.items():
         places = [place_of(useful, hits_for(you, query, rank)) or "-" for rank in ("text", "pg", "gg")]
-        click.echo(f"  {query:<18}{useful:<16}{''.join(f'{place:>5}' for place in places)}")
+        click.echo(f"  {query:<18}{useful:<18}{''.join(f'{place:>5}' for place in places)}")
     click.echo(f"\nOpen {click.style(link, bold=True)}")
     click.echo(f'In another terminal: spina search --home "{you.home.path}" {next(iter(FOUND_USEFUL))}')
     click.echo("Ctrl-C stops it all and erases its files.")

@@ -29,6 +29,7 @@ class SelfTest:
         for step in steps:
             began, claim = time.monotonic(), step.__doc__ or ""
             try:
+                self.network.check()
                 problem = "" if step() else "it gave a wrong result"
             except (SpinaError, OSError) as error:
                 problem = str(error)

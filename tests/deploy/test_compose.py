@@ -89,7 +89,7 @@ def test_up_enrols_everyone_and_does_so_again_and_the_standby_takes_over(service
             assert {peer for peer, _, _ in hits} == PEERS
             assert all(visitor.search("file object") == hits for visitor in visitors.values())
             across = next(id for peer, id, _ in hits if peer == "systems")
-            assert visitors["language"].get(f"/api/documents/{across}/raw").read().startswith(b"# The ")
+            assert visitors["language"].get(f"/api/documents/{across}/raw").read().startswith(b"<!doctype")
             assert set(compose.stop()) == {0}
 
             compose.up()

@@ -2,6 +2,7 @@ import shutil
 import stat
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -9,6 +10,7 @@ from protocol.errors import BadInput, SpinaError
 from protocol.invitations import Invitation
 from spina.operations.backup import MANIFEST, back_up
 from spina.operations.restore import restore
+from storage.database import read_only
 from storage.home import Home
 from tests.harness import wait_for
 from tests.harness.reading import counted, read
@@ -64,6 +66,11 @@ def test_an_ultrapeer_and_a_peer_come_back_on_new_hardware(lab):
     backup = back_up(Home(hub.home), lab.folder / "hub.zip")
     hub.kill()
     standby.wait(role="ultrapeer")
+    # The ledger that a standby was writing is neither continued nor closed by its copy.
+    restore(back_up(Home(standby.home), lab.folder / "standby.zip"), copy := Home(lab.folder / "copy"))
+    for home, expected in ((standby.home, 1), (copy.path, 0)):
+        with closing(read_only(home / "ledgers.db")) as ledgers:
+            assert ledgers.execute("SELECT sum(mine), sum(closed) FROM ledgers").fetchone() == (expected, 0)
     hub = moved(lab, hub, backup).start("--listen", "127.0.0.1:0")
     hub.wait(peers=2)  # The standby has passed the new address on.
     standby.wait(role="peer")
