@@ -6,7 +6,8 @@ import os
 import random
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -38,6 +39,10 @@ from storage.credentials import Credentials
 from storage.home import Home
 from storage.index.index import Index
 from storage.index.shelf import PRIVATE, SHARED
+from storage.opensearch.placing import shelf_placed
+
+if TYPE_CHECKING:
+    from storage.opensearch.shipper import Shipper
 
 _HOUR = 3600
 _QUIET_SECONDS = 600
@@ -57,6 +62,7 @@ class Peer:
         self.server_status: Callable[[], dict[str, Any]] = dict
         """What a standby adds to this peer's status."""
         self.meaning: Meaning | None = None
+        self.shipper: Shipper | None = None
         self.workers = Workers()
         self.indexer = Indexer(index, self.workers, home, self._changed)
         self.library = Library(index, self.workers, credentials.id, self.name, (PRIVATE, SHARED))
@@ -84,6 +90,8 @@ class Peer:
             stack.push_async_callback(index.close)
             peer = cls(home, settings, credentials, index)
             stack.push_async_callback(peer.workers.close)
+            run = partial(peer.workers.run, seconds=_HOUR)
+            peer.shipper = await stack.enter_async_context(shelf_placed(home, credentials.id, index, run))
             peer.behaviour = await Behaviour.open(home.path, peer.is_shared)
             stack.push_async_callback(peer.behaviour.close)
             peer.map = OwnMap(peer.behaviour, language=peer.languages[0])
@@ -115,6 +123,7 @@ class Peer:
     @property
     def ready(self) -> bool:
         scanned = self.indexer.ready and self.indexer.languages == self.languages
+        scanned &= not self.shipper or self.shipper.ready
         if not self.credentials.enrolled:
             return scanned
         return (
@@ -174,6 +183,8 @@ class Peer:
             self.mirrored.chore.nudge()
         if self.meaning:
             self.meaning.changed()
+        if self.shipper:
+            self.shipper.nudge()
 
     def _connected(self, link: Link) -> None:
         self._offering = Offering(link, self.index, self._standing)

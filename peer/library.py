@@ -21,7 +21,7 @@ from protocol.search import Answer, Ask, Candidate, Describe, Description, Query
 from storage.index.documents import Document, PassageFinder, content_of, documents_by_id, passages_at, passages_of
 from storage.index.files import File, file_by_id
 from storage.index.index import Index
-from storage.index.shelf import Owner
+from storage.index.shelf import SHARED, Owner
 
 _ID = re.compile(r"([0-9a-f]+)-([0-7][0-9a-f]{15})")
 _MANY = 200
@@ -49,7 +49,7 @@ class Library:
                 self.embed(candidates, ask.embeddings)
             return Answer(candidates, shelf.version)
 
-        return self.index.read_aside(answer) if ask.query.heavy else answer()
+        return self.index.read_aside(answer, threads=shelf.threads) if ask.query.heavy or shelf.threads else answer()
 
     def documents(self, ids: list[str]) -> list[Document]:
         """A private document and an unknown id look the same from outside."""
@@ -68,13 +68,15 @@ class Library:
         return file
 
     def describe(self, describe: Describe) -> list[Description] | Awaitable[list[Description]]:
-        heavy = describe.query.heavy or len(describe.ids) > _MANY
+        heavy = describe.query.heavy or len(describe.ids) > _MANY or self.index.shelf(SHARED).threads
         return self.index.read_aside(self._describe, describe) if heavy else self._describe(describe)
 
     def _describe(self, describe: Describe) -> list[Description]:
-        finders = {name: PassageFinder(self.index.shelf(name), describe.query) for name in self.shelves}
-        places = [(document, finders[document.shelf].best(document)) for document in self.documents(describe.ids)]
-        highlighter, descriptions = self._highlighter(describe.query), []
+        documents, query = self.documents(describe.ids), describe.query
+        long = [document.row for document in documents if document.passages > 1]
+        finders = {name: PassageFinder(self.index.shelf(name).holding(long, query), query) for name in self.shelves}
+        places = [(document, finders[document.shelf].best(document)) for document in documents]
+        highlighter, descriptions = self._highlighter(query), []
         for (document, number), (label, text) in zip(
             places, passages_at(self.index.database.reader, places), strict=True
         ):

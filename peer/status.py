@@ -20,6 +20,7 @@ def status_of(peer: Peer) -> dict[str, Any]:
     shared, private = peer.index.shelf(SHARED).documents, peer.index.shelf(PRIVATE).documents
     total, skipped = skips(peer, 0, _LISTED)
     problems = [peer.indexer.problem, peer.uplink.problem, peer.mirrored.state.problem]
+    problems.append(peer.shipper.problem if peer.shipper else "")
     if not peer.credentials.enrolled and any(folder.mirror for folder in peer.settings.folders):
         problems.append("a mirror needs a network; join one with `spina peer --join INVITATION`")
     server = peer.server_status()
@@ -40,6 +41,7 @@ def status_of(peer: Peer) -> dict[str, Any]:
         "tasks": peer.policy.tasks,
         "indexing": None if peer.indexer.ready else asdict(peer.indexer.progress),
         "meaning": peer.meaning.status() if peer.meaning else None,
+        "opensearch": peer.shipper.status() if peer.shipper else None,
         "mirror_holder": peer.mirrored.state.holder,
         "mirrors_held": sorted(copy.library.name for copy in peer.mirrors.copies.values()),
         "problems": list(dict.fromkeys(filter(None, [*problems, server.get("problem")]))),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from peer.library import Library, done
 from peer.network.uplink import Uplink
 from peer.search.request import Network
-from protocol.errors import SpinaError
+from protocol.errors import SpinaError, Unreachable
 from protocol.merging import Merger
 from protocol.search import Ask, Candidate, Coverage, Describe, Description, Query, Search, Statistics, owner_of
 from storage.index.shelf import PRIVATE, SHARED
@@ -41,12 +41,16 @@ class Gathering:
                 self._note(results.coverage)
                 merger.add(results.candidates)
         self.statistics = self.shared or index.shelf(SHARED).statistics(query)
-        if index.shelf(PRIVATE).segments:
+        if index.shelf(PRIVATE).documents:
             self.statistics = self.statistics.plus(index.shelf(PRIVATE).statistics(query))
         for shelf in (PRIVATE,) if self.shared else (SHARED, PRIVATE):
-            if index.shelf(shelf).segments:
+            if index.shelf(shelf).documents:
                 ask = Ask(query, self.statistics, search.depth, 0.0, search.vectors, search.embeddings)
-                found = (await done(self.library.search(ask, shelf))).candidates
+                try:
+                    found = (await done(self.library.search(ask, shelf))).candidates
+                except Unreachable as error:
+                    self.falls_short(f"Your {shelf} documents are left out, because {error}.")
+                    continue
                 for candidate in found if shelf == PRIVATE else ():
                     candidate.private = True
                     self.private.update(candidate.ids)

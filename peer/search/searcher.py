@@ -45,7 +45,7 @@ class Searcher:
         return Searched(query, recent.candidates(ids), recent.descriptions(ids), recent.statistics(text))
 
     async def complete(self, text: str) -> list[str]:
-        return await self._peer.index.read_aside(spelling.complete, text, self._peer.index.segments)
+        return await self._peer.index.read_aside(spelling.complete, text, list(self._peer.index.shelves.values()))
 
     async def search(self, request: SearchRequest) -> SearchReply:
         peer, query = self._peer, self.parse(request.q, newest_first=request.sort == "date")
@@ -149,7 +149,7 @@ class Searcher:
 
     async def _advise(self, request: SearchRequest, query: Query, gathering: Gathering, reply: SearchReply) -> None:
         peer, frequencies = self._peer, gathering.statistics.frequencies
-        if not all(frequencies) and peer.index.segments:
+        if not all(frequencies) and peer.index.shelves:
             by_term = {term: frequency for (term, _), frequency in zip(query.terms, frequencies, strict=True)}
             reply.did_you_mean = await spelling.corrected(request.q, by_term, peer.index, peer.languages)
         if not query.scored:

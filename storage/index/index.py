@@ -1,12 +1,13 @@
 """The writer of `index.db`. Each change is one transaction, after which searches see new shelves.
 
-A document is alive in a segment while its row is in `documents` on that segment's shelf. Nothing else records a
-deletion, so no crash can leave the two at odds.
+A document is alive in a segment while its row is in `documents` on that segment's shelf, and has not been shipped
+to a cluster. Nothing else records a deletion, so no crash can leave the two at odds.
 """
 
 import asyncio
 import shutil
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from concurrent.futures import Executor
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from itertools import count
@@ -32,6 +33,7 @@ Arguments = ParamSpec("Arguments")
 Runner = Callable[..., Awaitable[Any]]
 """Calls a function with arguments, somewhere off the event loop."""
 
+_ALIVE = "shelf = ? AND row NOT IN shipped"
 _OF_FILES = "file IN (SELECT value FROM json_each(?))"
 _NOTE_FILE = f"REPLACE INTO files VALUES ({','.join('?' * len(File._fields))})"
 
@@ -53,17 +55,19 @@ class Index:
         self.database = database
         self.shelves: dict[str, Shelf] = {}
         self.on_change: Callable[[], None] = lambda: None
+        self.before_purge: Callable[[], Awaitable[None]] | None = None
         self._scratch = scratch
         self.writing = asyncio.Lock()
-        self._merging = asyncio.Lock()
+        self.merging = asyncio.Lock()
         self._readings: set[asyncio.Future[Any]] = set()
         stored = database.reader.execute("SELECT id, shelf FROM segments").fetchall()
         for number, name in stored:
             self._shelve(name, [*self.shelf(name).segments, self._load(number, name)], changed=True)
         self._segment_numbers = count(max((number for number, _ in stored), default=0) + 1)
         rows = [int(segment.rows.max()) for segment in self.segments]
-        (last,) = database.reader.execute("SELECT coalesce(max(row), 0) FROM documents").fetchone()
-        self.next_row: int = max([last, *rows]) + 1
+        for table in ("documents", "shipped", "strays"):
+            rows += database.reader.execute(f"SELECT coalesce(max(row), 0) FROM {table}").fetchone()
+        self.next_row = max(rows) + 1
 
     @classmethod
     async def open(cls, folder: Path) -> "Index":
@@ -80,9 +84,11 @@ class Index:
     def segments(self) -> list[Segment]:
         return [segment for shelf in self.shelves.values() for segment in shelf.segments]
 
-    async def read_aside(self, function: Callable[..., Result], *arguments: object) -> Result:
+    async def read_aside(
+        self, function: Callable[..., Result], *arguments: object, threads: Executor | None = None
+    ) -> Result:
         """Runs a heavy read in a thread. No segment is erased from under it."""
-        reading = asyncio.get_running_loop().run_in_executor(None, function, *arguments)
+        reading = asyncio.get_running_loop().run_in_executor(threads, function, *arguments)
         self._readings.add(reading)
         reading.add_done_callback(self._readings.discard)
         return await asyncio.shield(reading)
@@ -123,9 +129,19 @@ class Index:
             )
         await self._refresh(dead)
 
+    @_uninterrupted
+    async def take_back(self, parcel: Parcel, rows: Sequence[int]) -> None:
+        """Adds a segment of documents that had been shipped to a cluster."""
+        async with self._unpacking(parcel) as writer:
+            await _copy_in(writer)
+            await writer.executemany("DELETE FROM shipped WHERE row = ?", [(row,) for row in rows])
+        await self._refresh("", parcel)
+
     async def tidy(self, run: Runner, *, purge: bool = False) -> None:
         """Merges segments. With `purge`, no word of a deleted document is left in the files."""
-        async with self._merging:
+        if purge and self.before_purge:
+            await self.before_purge()
+        async with self.merging:
             for name in list(self.shelves):
                 while chosen := next_merge(self.shelf(name).segments, purge=purge):
                     await self._merge(name, chosen, run)
@@ -173,22 +189,23 @@ class Index:
 
     def _load(self, number: int, shelf: str) -> Segment:
         segment = Segment(self.database, number)
-        return segment.keeping(rows_where(self.database.reader, segment, "shelf = ?", [shelf]))
+        return segment.keeping(rows_where(self.database.reader, segment, _ALIVE, [shelf]))
 
     async def _refresh(self, dead: str, added: Parcel | None = None) -> None:
-        def survivors() -> dict[str, list[Segment]]:
+        def survivors() -> dict[str, Shelf]:
             rows = np.fromstring(dead, np.int64, sep=",")
-            shelves = {
-                name: [segment.keeping(~np.isin(segment.rows, rows)) if dead else segment for segment in shelf.segments]
-                for name, shelf in self.shelves.items()
-            }
+            shelves = {name: shelf.without(rows) if dead else shelf for name, shelf in self.shelves.items()}
             if added:
-                shelves.setdefault(added.shelf, []).append(self._load(added.segment, added.shelf))
+                shelf = shelves.get(added.shelf) or Shelf(self.database)
+                shelves[added.shelf] = replace(
+                    shelf, segments=(*shelf.segments, self._load(added.segment, added.shelf))
+                )
             return shelves
 
-        for name, segments in (await self.read_aside(survivors)).items():
-            if tuple(segments) != self.shelf(name).segments:
-                self._shelve(name, segments, changed=True)
+        for name, shelf in (await self.read_aside(survivors)).items():
+            if shelf is not self.shelves.get(name):
+                self.shelves[name] = shelf
+                self._shelve(name, shelf.segments, changed=True)
         self.on_change()
 
     def _shelve(self, name: str, segments: Sequence[Segment], *, changed: bool) -> None:

@@ -9,6 +9,8 @@ from geometry.arrays import Ints, Mask
 from protocol.search import Condition, Query
 from storage.index.segment import Segment
 
+_SPARSE = 8
+"""Rows that lie this far apart are quicker looked up than scanned."""
 _FILTERS = {
     "name": "instr(folded_name, ?)",
     "type": "type = ?",
@@ -25,7 +27,10 @@ def numbers(reader: sqlite3.Connection, column: str, rest: str, values: Sequence
 
 def rows_where(reader: sqlite3.Connection, segment: Segment, test: str, values: Sequence[object]) -> Mask:
     span = int(segment.rows.min()), int(segment.rows.max())
-    rows = numbers(reader, "row", f"FROM documents WHERE row BETWEEN ? AND ? AND ({test})", (*span, *values))
+    among, bounds = "BETWEEN ? AND ?", list[object](span)
+    if span[1] - span[0] > _SPARSE * len(segment.rows):
+        among, bounds = "IN (SELECT value FROM json_each(?))", [str(segment.rows.tolist())]
+    rows = numbers(reader, "row", f"FROM documents WHERE row {among} AND ({test})", (*bounds, *values))
     return np.isin(segment.rows, rows)
 
 

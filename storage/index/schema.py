@@ -20,9 +20,21 @@ CREATE TABLE segments (id INTEGER PRIMARY KEY, shelf TEXT NOT NULL);
 CREATE TABLE chunks (key INTEGER PRIMARY KEY, data BLOB NOT NULL);
 """
 
+STREAM_TABLES = """
+CREATE TABLE words (number INTEGER PRIMARY KEY, spelling TEXT NOT NULL, term INTEGER NOT NULL);
+CREATE TABLE streams (row INTEGER PRIMARY KEY, facts BLOB NOT NULL, codes BLOB NOT NULL);
+"""
+"""These, with `shipped`, `strays` and `tally`, stay empty unless there is a cluster (see `storage.opensearch`)."""
+
 MIGRATIONS = [
     f"""
     {CONTENT_TABLES}
+    {STREAM_TABLES}
+    CREATE UNIQUE INDEX words_by_spelling ON words (spelling, term);
+    CREATE INDEX words_by_term ON words (term);
+    CREATE TABLE shipped (row INTEGER PRIMARY KEY);
+    CREATE TABLE strays (row INTEGER PRIMARY KEY);
+    CREATE TABLE tally (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
     CREATE UNIQUE INDEX documents_by_id ON documents (id);
     CREATE INDEX documents_by_file ON documents (file);
     CREATE TRIGGER forget AFTER DELETE ON documents BEGIN

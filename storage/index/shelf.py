@@ -1,14 +1,16 @@
 """A shelf is a set of documents with statistics of its own, such as the private ones or the shared ones."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from typing import Any, Self
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from geometry.arrays import Floats
+from geometry.arrays import Floats, Ints
 from geometry.summary import Summary, combine
 from protocol.search import MAX_COPIES, Ask, Candidate, Query, Statistics, document_id
 from storage.database import Database
@@ -33,11 +35,16 @@ class Owner:
 
 @dataclass(frozen=True)
 class Shelf:
-    """A snapshot. Its `version` grows with each change of its documents, and merging segments is no change."""
+    """A snapshot. Its `version` grows with each change of its documents, and merging segments is no change.
+
+    Its methods are all that a peer knows of an index, and `storage.opensearch` stands behind the same ones. There,
+    `search` waits on a network: it must run on the shelf's `threads`, and it may raise `Unreachable`.
+    """
 
     database: Database
     segments: tuple[Segment, ...] = ()
     version: int = 0
+    threads: Executor | None = None
 
     @property
     def documents(self) -> int:
@@ -54,6 +61,28 @@ class Shelf:
     def spellings(self, term: int) -> list[str]:
         """The words here that stem to this term."""
         return [s.vocabulary[entry] for s in self.segments for entry in s.vocabulary.stemmed_to(term)]
+
+    def words_starting(self, prefix: str, most: int) -> Counter[str]:
+        """How often the commonest words with this prefix occur."""
+        return _counts(((segment, segment.vocabulary.starting(prefix)) for segment in self.segments), most)
+
+    def words_among(self, words: Collection[str]) -> Counter[str]:
+        return _counts(((s, entries) for s in self.segments for entries in s.vocabulary.holding(words)), len(words))
+
+    def holding(self, rows: Sequence[int], query: Query) -> "Shelf":
+        """A shelf whose segments say where the query's words stand in these documents."""
+        return self
+
+    def keeping(self, rows: Ints) -> Self:
+        """As if every other document were deleted."""
+        return self._with([segment.keeping(np.isin(segment.rows, rows)) for segment in self.segments])
+
+    def without(self, rows: Ints) -> Self:
+        """The very same shelf if it has none of these documents."""
+        return self._with([segment.keeping(~np.isin(segment.rows, rows)) for segment in self.segments])
+
+    def _with(self, segments: Sequence[Segment]) -> Self:
+        return self if tuple(segments) == self.segments else replace(self, segments=tuple(segments))
 
     def search(self, ask: Ask, owner: Owner) -> list[Candidate]:
         query, reader = ask.query, self.database.reader
@@ -81,6 +110,17 @@ class Shelf:
                 candidate = by_row[row]
                 candidate.vector, candidate.type, candidate.folder = vector, kind, crc32((owner.id + folder).encode())
         return candidates
+
+
+def _counts(places: Iterable[tuple[Segment, range]], most: int) -> Counter[str]:
+    """A word whose documents were all deleted is left out."""
+    counts: Counter[str] = Counter()
+    for segment, entries in places:
+        sizes = segment.occurrences(entries)
+        for place in sizes.argsort(kind="stable")[-most:].tolist():
+            if sizes[place]:
+                counts[segment.vocabulary[entries.start + place]] += int(sizes[place])
+    return counts
 
 
 def _fold(found: Sequence[_Found], floor: float, ask: Ask, owner: Owner) -> tuple[list[Candidate], list[int]]:
