@@ -92,7 +92,8 @@ class _Rows:
         number = _hash(f"{entry.file}/{content.key}")
         # Files with no text have only their names to tell them apart.
         digest = _hash(f"{title}\0{text}" if text and not text.isspace() else f"{title}\0\0{name}\0{entry.size}")
-        date = entry.modified if content.date is None else content.date
+        # When an export was made says nothing of the age of a record in it.
+        date = content.date if content.date is not None else 0 if content.type == "record" else entry.modified
         size, url = len(text) if content.key else entry.size, content.url or entry.address
         self._numbers.append((row, number, digest, date, 0, 0))
         self._documents.append((
