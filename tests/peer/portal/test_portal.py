@@ -22,6 +22,7 @@ def test_records_show_author_and_date_and_link_to_their_url(library):
     assert patron.fetch(q="Charles Darwin").headers["Location"].endswith("?author=Charles+Darwin")
     assert "./?author=keats" in patron.fetch(q="keats").text and "?author=" not in patron.fetch(q="eats").text
     assert "./?q=finches" in patron.fetch(q="finchez").text
+    assert not re.search(r"<span>[^<]*\d{4}</span>", patron.fetch(q="tricks").text)  # It has no date.
     tricks = patron.fetch(q="tricks").text + patron.fetch("item", id=number_of(library, "tricks"), q='"><script>').text
     assert "&lt;script&gt;alert" in tricks and not re.search("<script|<img|javascript:", tricks)
 
