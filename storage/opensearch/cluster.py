@@ -3,6 +3,7 @@
 import logging
 import random
 import threading
+from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -36,9 +37,11 @@ class Cluster:
         self.index = setting.index_of(member)
         self._shards = setting.shards
         self._closed = threading.Event()
+        # The client would encode these as Latin-1, and a cluster reads them as UTF-8.
+        login = b64encode(f"{setting.user}:{setting.password}".encode()).decode()
         self._client = opensearchpy.OpenSearch(
             setting.urls,
-            http_auth=(setting.user, setting.password) if setting.user else None,
+            headers={"Authorization": f"Basic {login}"} if setting.user else None,
             ca_certs=setting.ca_file or None,
             client_cert=setting.cert_file or None,
             client_key=setting.key_file or None,

@@ -54,6 +54,8 @@ class Manifest:
         old = index.shelf(SHARED)
         shelf = ClusterShelf(index.database, old.segments, old.version + 1, threads, send=send, tally=self.stored)
         index.shelves[SHARED] = await index.read_aside(shelf.without, await self.rows(_DEAD))
+        if not stored:
+            await self._record(self.shelf)
         index.before_purge = self.settle
 
     async def rows(self, source: str) -> Ints:
