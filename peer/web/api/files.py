@@ -42,7 +42,7 @@ async def open_on_desktop(request: web.Request) -> web.Response:
 
 @routes.get("/api/browse")
 async def browse(request: web.Request) -> web.Response:
-    return reply(await asyncio.to_thread(_listing, Path(resolved(request.query.get("path") or "~"))))
+    return reply(await asyncio.to_thread(_listing, Path(resolved(request.query.get("folder") or "~"))))
 
 
 def _path_of(request: web.Request) -> Path:

@@ -1,6 +1,9 @@
+import json
 import shutil
 import subprocess
+import time
 from contextlib import ExitStack
+from urllib.request import Request, urlopen
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -48,6 +51,7 @@ def enter(browser):
         context.on(
             "request", lambda request: request.url.startswith((url, "data:", "blob:")) or problems.append(request)
         )
+        context.set_default_timeout(20_000)
         page = context.new_page()
         page.goto(f"{path}{'&' if '?' in path else '?'}key={node.link.partition('key=')[2]}")
         return page
@@ -57,10 +61,29 @@ def enter(browser):
     assert not problems
 
 
-@pytest.fixture
-def untouched_chromium(playwright, tmp_path):
-    """Starts Chromium as a user does. In one that playwright launches, every tab believes that it is visible."""
+class OwnChromium:
+    """Started as a user starts it, so that it can load an extension and go on running without playwright."""
 
+    def __init__(self, playwright, port):
+        self._playwright, self._url = playwright, f"http://127.0.0.1:{port}"
+        self._attach()
+
+    def _attach(self):
+        self.context = self._playwright.chromium.connect_over_cdp(self._url).contexts[0]
+
+    def look_at_another_tab(self, seconds):
+        """Returns the first tab again. While playwright is attached, every tab believes that it is visible."""
+        self.context.browser.close()
+        with urlopen(Request(f"{self._url}/json/new", method="PUT")) as opened:
+            tab = json.load(opened)["id"]
+        time.sleep(seconds)
+        urlopen(f"{self._url}/json/close/{tab}").close()
+        self._attach()
+        return next(page for page in self.context.pages if page.url.startswith("http"))
+
+
+@pytest.fixture
+def own_chromium(playwright, tmp_path):
     def start(*flags):
         profile = tmp_path / "profile"
         flags = ["--headless", "--no-sandbox", "--no-first-run", "--disable-background-networking", *flags]
@@ -70,7 +93,7 @@ def untouched_chromium(playwright, tmp_path):
         stack.callback(process.terminate)
         announced = profile / "DevToolsActivePort"
         port = wait_for(lambda: announced.exists() and announced.read_text().split(), "Chromium to start")[0]
-        return playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port}", no_defaults=True).contexts[0]
+        return OwnChromium(playwright, port)
 
     with ExitStack() as stack:
         yield start

@@ -66,7 +66,7 @@ def test_what_could_run_is_only_shown_in_its_folder(me, opened):
 
 def test_the_picker_lists_folders_and_files_of_records(me, tmp_path):
     write_files(tmp_path, {"b/x.txt": "", "A.jsonl": "", "c.txt": "", ".hidden/x": ""})
-    entries = me.api.get("/api/browse", path=tmp_path)["entries"]
+    entries = me.api.get("/api/browse", folder=tmp_path)["entries"]
     assert [(entry["name"], entry["folder"]) for entry in entries] == [("A.jsonl", False), ("b", True)]
     with pytest.raises(BadInput, match="cannot be listed"):
-        me.api.get("/api/browse", path=tmp_path / "missing")
+        me.api.get("/api/browse", folder=tmp_path / "missing")

@@ -34,11 +34,11 @@ def serve(tmp_path):
 
 
 @pytest.fixture
-def extension(me, untouched_chromium):
+def extension(me, own_chromium):
     """A browser with the extension loaded, as `spina extension` says to."""
     folder = me.home / "extension"
     assert str(folder) in me.run("extension").stdout
-    context = untouched_chromium(f"--load-extension={folder}")
+    context = own_chromium(f"--load-extension={folder}").context
     worker = context.service_workers[0] if context.service_workers else context.wait_for_event("serviceworker")
     return context, worker
 

@@ -35,10 +35,10 @@ def me(module_lab, hub, pdf_of):
 @pytest.fixture
 def history(me):
     me.api.post("/api/history/erase", {"everything": True})
-    for topic in [*TOPICS] * 2:
-        ids = [hit["id"] for hit in me.search(topic)["hits"]]
+    for query in [query for topic, words in TOPICS.items() for query in (topic, f"{topic} {words.split()[-1]}")]:
+        ids = [hit["id"] for hit in me.search(query)["hits"]]
         visits = [{"id": id, "dwell_s": 20 + 15 * n, "scroll_depth": 0.5} for n, id in enumerate(ids[:3])]
-        me.api.post("/api/feedback", {"query": topic, "scope": "network", "shown": ids, "visits": visits})
+        me.api.post("/api/feedback", {"query": query, "scope": "network", "shown": ids, "visits": visits})
     me.api.post("/api/bookmarks", {"id": ids[0], "title": "A comet"})
 
 
@@ -126,7 +126,7 @@ def test_my_data_shows_exports_pauses_and_erases(me, history, enter):
 def test_where_next_the_map_and_its_distance(me, history, enter):
     pytest.importorskip("plotly", reason="the map needs the extra `map`")
     page = enter(me, "/?q=tides")
-    expect(page.locator("#next")).to_contain_text("bees")
+    expect(page.locator("#next")).to_contain_text("tides estuary")
     page.get_by_role("link", name="Map").click()
     expect(page.frame_locator("#map").locator(".js-plotly-plot")).to_be_visible()
     page.get_by_role("button", name="Refit and apply").click()

@@ -47,9 +47,9 @@ def measuring(page):
     return page.expect_response(lambda response: "dwell_s" in (response.request.post_data or ""))
 
 
-def test_reading_another_members_pdf_is_measured_and_changes_the_next_search(me, untouched_chromium, visit_with):
-    context = untouched_chromium("--window-size=1200,900")
-    page = context.pages[0]
+def test_reading_another_members_pdf_is_measured_and_changes_the_next_search(me, own_chromium, visit_with):
+    chromium = own_chromium("--window-size=1200,900")
+    page = chromium.context.pages[0]
     page.goto(me.link)
     page.get_by_role("combobox", name="Search").fill("glacier")
     page.keyboard.press("Enter")
@@ -73,10 +73,10 @@ def test_reading_another_members_pdf_is_measured_and_changes_the_next_search(me,
         wait_for(lambda target=target: abs(page.evaluate("scrollY") - target) < 2, "the scroll to end")
     page.wait_for_timeout(1000)
 
-    context.new_page().bring_to_front()
-    wait_for(lambda: page.evaluate("document.hidden"), "the tab to be hidden")
-    page.wait_for_timeout(3000)
-    page.bring_to_front()
+    page.evaluate("addEventListener('visibilitychange', () => (window.wasHidden ||= document.hidden))")
+    page = chromium.look_at_another_tab(seconds=3)
+    assert page.evaluate("window.wasHidden")
+    titles = page.locator(".hit h2")
     page.get_by_role("button", name="Bookmark").click()
     expect(page.get_by_role("button", name="Bookmark")).to_have_attribute("aria-pressed", "true")
     page.get_by_role("link", name="Back to the search").click()
@@ -202,7 +202,7 @@ def test_a_visit_to_a_private_copy_never_counts_for_the_group(me, enter, visit_w
 
 def test_documents_names_and_queries_stay_text(me, enter):
     page = enter(me)
-    page.get_by_role("combobox", name="Search").fill(f"payload {MARKUP}")
+    page.get_by_role("combobox", name="Search").fill("payload <img src=x onerror=window.ran=1>")
     page.keyboard.press("Enter")
     for title in ("<i>payload", "<b>markup.txt"):
         open_hit(page, title)

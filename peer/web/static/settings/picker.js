@@ -11,7 +11,7 @@ export async function pickFolder(start) {
   const row = (name, label, onclick) => h("li", h("button.quiet", { type: "button", onclick }, icon(name), label));
 
   async function enter(place) {
-    const { path, parent, entries } = await get("/api/browse", { path: place });
+    const { path, parent, entries } = await get("/api/browse", { folder: place });
     chosen.textContent = path;
     fill(list,
       parent !== path && row("up", "The folder above", () => enter(parent)),
