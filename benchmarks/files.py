@@ -51,7 +51,7 @@ def pdf(path: Path, paragraphs: Sequence[str], per_page: int = 10) -> None:
     objects.append("<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>")
     for on_page in pages:
         words = " ".join(on_page).encode("ascii", "ignore").translate(None, b"()\\").decode().split()
-        lines = "".join(f"({' '.join(words[at : at + 18])})'" for at in range(0, len(words), 18))
+        lines = "".join(f"({' '.join(words[at : at + 18])})' " for at in range(0, len(words), 18))
         stream = f"BT/F 8 Tf 10 TL 30 810 Td{lines}ET"
         resources = "/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>"
         objects.append(f"<</Type/Page/Parent 2 0 R{resources}/Contents {len(objects) + 2} 0 R>>")

@@ -15,6 +15,7 @@ MAX_COPIES = 20
 
 Depth = Annotated[int, Meta(ge=1, le=MAX_DEPTH)]
 Weights = Annotated[list[tuple[Hash, Annotated[float, Meta(gt=0, le=1e6)]]], Meta(max_length=MAX_TERMS)]
+Signed = Annotated[float, Meta(ge=-1e15, le=1e15)]
 Date = Annotated[int, Meta(ge=-(2**40), le=2**40)]
 Filter = Literal["name", "type", "in", "peer", "author", "after", "before"]
 
@@ -79,7 +80,7 @@ class Reason(Message):
     """What one source of evidence did to a hit: up if `effect` is positive. `text` says it in plain words."""
 
     source: Name
-    effect: float
+    effect: Signed
     text: str
 
 
@@ -96,7 +97,7 @@ class Candidate(Message):
     date: Date = 0
     vector: bytes = b""
     embedding: bytes = b""
-    lift: float = 0.0
+    lift: Signed = 0.0
     why: list[Reason] = []
     private: bool = False
     type: Name = ""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import aiosqlite
 
-from protocol.errors import SpinaError
+from protocol.errors import SpinaError, Unreachable
 
 
 class Database:
@@ -19,6 +19,7 @@ class Database:
         self.path = path
         self._writer = writer
         self._turn = asyncio.Lock()
+        self._closed = False
         self._readers: dict[int, sqlite3.Connection] = {}
 
     @classmethod
@@ -40,6 +41,7 @@ class Database:
         """This thread's read-only connection."""
         thread = threading.get_ident()
         if thread not in self._readers:
+            self._check_open()
             self._readers[thread] = read_only(self.path)
         return self._readers[thread]
 
@@ -47,6 +49,7 @@ class Database:
     async def transaction(self, **attached: Path) -> AsyncIterator[aiosqlite.Connection]:
         """All or nothing. Other database files can be `attached` by name while it lasts."""
         async with self._turn:
+            self._check_open()
             try:
                 for name, path in attached.items():
                     await self._writer.execute(f"ATTACH ? AS {name}", (str(path),))
@@ -66,12 +69,20 @@ class Database:
     async def scrub(self) -> None:
         """Leave no trace of deleted rows: their pages are already zeroed, and this empties the log."""
         async with self._turn:
+            self._check_open()
             await self._writer.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
 
     async def close(self) -> None:
-        for reader in self._readers.values():
-            reader.close()
-        await self._writer.close()
+        async with self._turn:
+            self._closed = True
+            while self._readers:
+                self._readers.popitem()[1].close()
+            await self._writer.close()
+
+    def _check_open(self) -> None:
+        """Requests that were in flight when the node began to stop get a plain answer."""
+        if self._closed:
+            raise Unreachable("this node is stopping")
 
 
 def read_only(path: Path) -> sqlite3.Connection:

@@ -48,7 +48,7 @@ class Roster:
 
     def find(self, who: str) -> list[Member]:
         """All of a person's devices, or else the one member with this name or id."""
-        everyone = list(self.current())
+        everyone = sorted(self.current(), key=lambda member: member.name)
         wanted = who.casefold()
         found = [member for member in everyone if member.person and member.person.casefold() == wanted]
         if not (found := found or [member for member in everyone if wanted in (member.id, member.name.casefold())]):

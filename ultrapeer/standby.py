@@ -35,11 +35,9 @@ class Standby:
         self.problem = ""
 
     async def run(self) -> None:
-        await self._records.features.close_ledger()
         while True:
-            link = await self._seek()
             try:
-                await self._follow(link or await self._lead())
+                await self._follow(await self._seek() or await self._lead())
             except SpinaError as error:
                 self._complain(error)
                 await asyncio.sleep(_RIVAL_SECONDS)
@@ -80,7 +78,6 @@ class Standby:
         finally:
             self.leader, self.ready = None, False
             leader.close()
-            await self._records.features.close_ledger()
 
     async def _connect(self) -> Link:
         records, credentials = self._records, self._credentials
@@ -102,6 +99,8 @@ class Standby:
 
     async def _follow(self, link: Link) -> None:
         try:
+            # Whether it stepped down just now or was killed while it led, its last ledger ends here.
+            await self._records.features.close_ledger()
             await Replication(self._records, link).chore.flush()
             while not link.closed.done():
                 await link.request(self._capacity(), 60)

@@ -11,7 +11,7 @@ from pathlib import Path
 from peer.extraction.workers import WorkerFailed, Workers
 from peer.indexing.ignoring import IGNORE_FILE
 from peer.indexing.packer import Packer
-from peer.indexing.planning import Plan, Planner
+from peer.indexing.planning import Plan, Planner, Retry, may_work_now
 from peer.indexing.reading import read_files
 from peer.indexing.watching import Watcher
 from peer.settings import Folder, folder_of
@@ -30,6 +30,10 @@ _RESCAN_SHARE = 1 / 400
 """Timed rescans take at most this share of one core."""
 
 log = logging.getLogger(__name__)
+
+
+def _never(skipped: bytes) -> bool:
+    return False
 
 
 @dataclass
@@ -101,11 +105,11 @@ class Indexer:
                 await self._index.tidy(self._run_long, purge=True)
             for path in self.watchers.keys() - self.states.keys():
                 self.watchers.pop(path).stop()
-            self._start_pass(None, announced=sharing)
+            self._start_pass(None, announced=sharing, retry=may_work_now)
             self._timer = asyncio.create_task(self._rescan_now_and_then(rescan_seconds))
 
     async def scan(self, targets: Collection[str] | None = None, *, retry: bool = False) -> None:
-        await asyncio.wait([self._start_pass(targets, retry=retry)])
+        await asyncio.wait([self._start_pass(targets, retry=bool if retry else _never)])
 
     async def purge(self) -> None:
         await self._index.tidy(self._run_long, purge=True)
@@ -160,7 +164,7 @@ class Indexer:
         return any(watcher.outdated for watcher in list(self.watchers.values()))
 
     def _start_pass(
-        self, targets: Collection[str] | None, *, announced: bool = False, quiet: bool = False, retry: bool = False
+        self, targets: Collection[str] | None, *, announced: bool = False, quiet: bool = False, retry: Retry = _never
     ) -> asyncio.Task[None]:
         """A `quiet` pass leaves the peer ready unless it finds work. An `announced` one is counted as shared work."""
         self._unplanned += not quiet
@@ -169,7 +173,7 @@ class Indexer:
         task.add_done_callback(self._passes.discard)
         return task
 
-    async def _pass(self, targets: Collection[str] | None, announced: bool, quiet: bool, retry: bool) -> None:
+    async def _pass(self, targets: Collection[str] | None, announced: bool, quiet: bool, retry: Retry) -> None:
         work: dict[str, tuple[list[File], list[File]]] = {}
         try:
             try:
@@ -196,7 +200,7 @@ class Indexer:
             for shelf in list(work):
                 self._release(shelf, work)
 
-    async def _plan(self, targets: Collection[str] | None, retry: bool) -> dict[str, tuple[list[File], list[File]]]:
+    async def _plan(self, targets: Collection[str] | None, retry: Retry) -> dict[str, tuple[list[File], list[File]]]:
         if targets is self._targets:
             self._targets = set()
         if targets is None or len(targets) > _MANY_TARGETS:
@@ -204,7 +208,7 @@ class Indexer:
             await self._watch()
         began, index, planner = time.monotonic(), self._index, self._planner
         claimed = set(self._claimed)
-        plan = await index.read_aside(lambda: planner.plan(index.database.reader, targets, retry=retry))
+        plan = await index.read_aside(lambda: planner.plan(index.database.reader, targets, retry))
         self._scan_seconds = time.monotonic() - began if targets is None else self._scan_seconds
         self._take_stock(plan, targets)
 

@@ -2,16 +2,24 @@
 
 import os
 import secrets
+import shutil
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from importlib.util import find_spec
 from pathlib import Path
 
+import msgspec
+
+from peer.extraction import Skip
 from peer.indexing.walking import Found, Walk, readable
 from peer.settings import PAGES, Folder, folder_of
 from storage.index.files import File, file_by_id, files_under
 from storage.index.shelf import PRIVATE, SHARED
+
+Retry = Callable[[bytes], bool]
+"""Whether to read an unchanged file again, given why it was skipped."""
 
 
 @dataclass
@@ -33,8 +41,7 @@ class Planner:
     analysis: str
     secret: str
 
-    def plan(self, reader: sqlite3.Connection, targets: Collection[str] | None, *, retry: bool = False) -> Plan:
-        """With `retry`, files that were skipped are read again."""
+    def plan(self, reader: sqlite3.Connection, targets: Collection[str] | None, retry: Retry) -> Plan:
         plan = Plan([Walk(folder, self.folders, targets).run() for folder in self.folders])
         roots = [b""] if targets is None else map(os.fsencode, targets)
         known = {os.fsdecode(file.path): file for root in roots for file in files_under(reader, root)}
@@ -58,7 +65,7 @@ class Planner:
             new = self._file(old.id if old else self._new_id(reader, path), path, here)
             if old and old.shelf == SHARED != new.shelf:
                 plan.withdraw.append(old)
-            if not old or not _same_content(old, new) or (retry and old.skipped):
+            if not old or not _same_content(old, new) or (old.skipped and retry(old.skipped)):
                 plan.read.append(new)
             elif (new := new._replace(skipped=old.skipped)) != old._replace(inode=new.inode):
                 plan.restate.append(new)
@@ -83,6 +90,16 @@ class Planner:
         """A file that comes back to its path gets its id back, and so its history. The secret keeps the path hidden."""
         number = int.from_bytes(blake2b(os.fsencode(path), digest_size=8, key=self.secret.encode()).digest()) >> 1
         return secrets.randbits(63) if file_by_id(reader, number) else number
+
+
+def may_work_now(skipped: bytes) -> bool:
+    """The cause was a passing one, or what the file needed has been installed since."""
+    return any(
+        skip.reason == "unavailable"
+        or (skip.advice.startswith("Install tesseract") and shutil.which("tesseract"))
+        or (skip.advice.startswith("Install spina[legacy]") and find_spec("xberg"))
+        for skip in msgspec.msgpack.decode(skipped, type=list[Skip])
+    )
 
 
 def _marks(file: File | Found) -> list[tuple[object, ...]]:

@@ -17,7 +17,7 @@ from peer.search.recent import Recent, Remembered
 from peer.search.request import Network, SearchReply, SearchRequest, StallView
 from peer.sources.expansion import suggest_words
 from peer.sources.situation import Situation
-from peer.sources.stages import content_stages
+from peer.sources.stages import MODES, content_stages
 from peer.text.analyser import analysis_name
 from peer.text.query import parse
 from protocol.errors import BadInput
@@ -97,7 +97,7 @@ class Searcher:
             search.vectors = True
         if reranks and request.rank in ("pg", "gg", "default"):
             search.taste = peer.behaviour.taste(request.rank, request.task, peer.policy)  # type: ignore[arg-type]
-        if reranks and peer.meaning:
+        if reranks and peer.meaning and request.rank in MODES:
             search.embeddings = peer.meaning.model
         return search
 
@@ -114,7 +114,7 @@ class Searcher:
             [known[id] for id in request.like if id in known],
             [known[id] for id in request.unlike if id in known],
             peer.map.term_weights(),
-            await peer.meaning.embed(request.q) if peer.meaning else b"",
+            await peer.meaning.embed(request.q) if peer.meaning and request.rank in MODES else b"",
         )
 
     def _stages(self, request: SearchRequest, situation: Situation) -> list[Stage]:

@@ -33,6 +33,7 @@ class Highlighter:
         self._terms = {term for term, _ in query.terms}
         self._prefixes = tuple(query.prefixes)
         self._phrases = query.phrases
+        self._quoted = {word for phrase in self._phrases for word in phrase}
 
     def spans(self, text: str, language: str) -> list[Span]:
         return _joined(self._matches(text, language))
@@ -66,7 +67,7 @@ class Highlighter:
                 continue
             at = token.start()
             for term, word in zip(terms, words, strict=True):
-                if term in self._terms or word.text.startswith(self._prefixes):
+                if (term in self._terms and word.text not in self._quoted) or word.text.startswith(self._prefixes):
                     matches.append((at + word.start, at + word.end, term))
                 if self._phrases and word.placed:
                     placed.append((word.text, at + word.start, at + word.end))

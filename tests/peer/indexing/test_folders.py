@@ -1,0 +1,175 @@
+import os
+import shutil
+import sqlite3
+import unicodedata
+from contextlib import closing
+
+import pytest
+
+from peer.indexing.walking import FORBIDDEN, Walk
+from peer.settings import Folder
+from protocol.errors import NotFound
+from tests.harness import wait_for, write_files, write_records
+
+KEY = "-----BEGIN PRIVATE KEY-----\nMC4CAQAwBQYDK2VwBCIEIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\n"
+
+
+@pytest.fixture(scope="module")
+def peer(module_lab):
+    return module_lab.peer("lone", shared={"anchor.txt": "anchor"}).wait()
+
+
+def only_hit(peer, query, name):
+    wait_for(lambda: peer.names(query) == [name], lambda: f"{query} to find {name}, not {peer.names(query)}")
+    return peer.wait().search(query)["hits"][0]
+
+
+def rows(peer):
+    with closing(sqlite3.connect(f"file:{peer.home}/index.db?mode=ro", uri=True)) as index:
+        return index.execute("SELECT row, id FROM documents").fetchall()
+
+
+def test_edits_renames_and_moves_keep_a_documents_id(peer):
+    write_files(peer.shared, {"draft.txt": "heron first"})
+    id = only_hit(peer, "heron", "draft.txt")["id"]
+    write_files(peer.shared, {"draft.txt.tmp": "heron second"})
+    (peer.shared / "draft.txt.tmp").replace(peer.shared / "draft.txt")
+    assert only_hit(peer, '"heron second"', "draft.txt")["id"] == id and not peer.names('"heron first"')
+    (peer.shared / "old").mkdir()
+    (peer.shared / "draft.txt").rename(peer.shared / "old" / "FinalReport2031.txt")
+    assert only_hit(peer, "final report", "old/FinalReport2031.txt")["id"] == id and not peer.names("draft")
+    (peer.shared / "old").rename(peer.shared / "new")
+    assert only_hit(peer, "heron in:new", "new/FinalReport2031.txt")["id"] == id
+    assert peer.raw(id) == b"heron second"
+    shutil.rmtree(peer.shared / "new")
+    wait_for(lambda: not peer.names("heron"))
+
+
+def test_odd_names_are_indexed_and_downloaded_intact(peer):
+    names = [unicodedata.normalize(form, "é.txt") for form in ("NFC", "NFD")] + [
+        os.fsdecode(b"caf\xe9.txt"),
+        'a"\n.txt',
+    ]
+    files = {name: f"ibis {number}" for number, name in enumerate(names)}
+    write_files(peer.shared, files)
+    wait_for(lambda: len(peer.names("ibis")) == 4)
+    assert sorted(peer.raw(hit["id"]).decode() for hit in peer.search("ibis")["hits"]) == list(files.values())
+
+
+def test_links_are_neither_indexed_nor_served(peer, tmp_path):
+    write_files(tmp_path, {"outside.txt": "egret outside"})
+    (peer.shared / "loop").symlink_to(peer.shared)
+    (peer.shared / "out").symlink_to(tmp_path)
+    (peer.shared / "link.txt").symlink_to(tmp_path / "outside.txt")
+    write_files(peer.shared, {"real.txt": "egret inside"})
+    hit = only_hit(peer, "egret", "real.txt")
+    (peer.shared / "link.txt").replace(peer.shared / "real.txt")
+    with pytest.raises(NotFound):
+        peer.raw(hit["id"])
+    for link in ("loop", "out", "real.txt"):
+        (peer.shared / link).unlink()
+
+
+def test_secrets_and_clutter_are_left_out_and_an_ignore_file_has_the_last_word(peer):
+    left_out = [
+        ".env",
+        ".git/config",
+        "id_rsa",
+        "site.PEM",
+        "~$report.docx",
+        "home/api-token",
+        "home/key.pem",
+        "home/x",
+    ]
+    folder = write_files(peer.shared / "code", dict.fromkeys(left_out, "stork") | {"notes.txt": f"stork\n{KEY}"})
+    write_files(folder, {"build/log.txt": "stork log"})
+    only_hit(peer, "stork", "code/build/log.txt")
+    (folder / ".spinaignore").write_text("build/\r\n!.env\r\n", encoding="utf-16")
+    only_hit(peer, "stork", "code/.env")
+
+
+def test_what_cannot_be_read_is_found_by_name_and_listed_with_its_reason(peer):
+    write_files(peer.shared, {"cut-short.pdf": b"%PDF-1.7\n1 0 obj", ".Holiday Plan.docx.icloud": b"bplist"})
+    only_hit(peer, "short", "cut-short.pdf")
+    only_hit(peer, "holiday", "Holiday Plan.docx")
+    reasons = {skip["name"]: skip["reason"] for skip in peer.status()["skipped"]}
+    assert (reasons["cut-short.pdf"], reasons["Holiday Plan.docx"]) == ("damaged", "in the cloud")
+    assert "cut-short.pdf: damaged" in peer.run("status").stdout
+
+
+def test_a_file_that_may_not_be_read_counts_as_changed_once_it_may(tmp_path, monkeypatch):
+    folder = Folder(str(write_files(tmp_path, {"a.txt": "text"})))
+    assert [found.size for found in Walk(folder, [folder]).run().found.values()] == [4]
+    monkeypatch.setattr(os, "access", lambda *_: False)  # Root may read anything.
+    assert [found.size for found in Walk(folder, [folder]).run().found.values()] == [FORBIDDEN]
+
+
+def test_an_unplugged_drive_keeps_its_index(peer, tmp_path):
+    drive = write_files(tmp_path / "drive", {"a.txt": "crane one", "b.txt": "crane two"})
+    peer.run("folders", "add", drive)
+    hits = peer.wait().search("crane")["hits"]
+    drive.rename(tmp_path / "away")
+    for step in (lambda: None, drive.mkdir):
+        step()
+        assert not peer.api.post("/api/folders/rescan")["folders"][-1]["available"]
+        assert peer.search("crane")["hits"] == hits
+    (tmp_path / "away").replace(drive)
+    write_files(drive, {"c.txt": "crane three"})
+    wait_for(lambda: len(peer.names("crane")) == 3 and peer.status()["folders"][-1]["available"])
+    assert sorted(path.name for path in drive.iterdir()) == ["a.txt", "b.txt", "c.txt"]
+
+
+def test_a_new_export_updates_records_by_id(peer, tmp_path):
+    export = write_records(
+        tmp_path / "export.jsonl", [{"_id": "a", "text": "plover old"}, {"_id": "b", "text": "plover"}]
+    )
+    peer.api.post("/api/folders", {"path": str(export)})
+    id = only_hit(peer, "+plover +old", "a")["id"]
+    record = {
+        "_id": "a",
+        "title": "New",
+        "text": "plover",
+        "author": "Anon",
+        "date": "1999",
+        "url": "https://example.org/a",
+    }
+    write_records(export, [{"_id": "a", "text": "superseded"}, record])
+    hit = only_hit(peer, "plover", "a")
+    assert (hit["id"], hit["title"], hit["author"], hit["url"]) == (id, "New", "Anon", record["url"])
+    assert not peer.names("superseded")
+
+
+def test_a_restart_reads_nothing_again_and_a_new_language_rebuilds_from_stored_text(lab):
+    peer = lab.peer("de", private={"v.txt": "Mit den Verträgen ist alles in Ordnung."}).wait()
+    before, file = rows(peer), peer.private / "v.txt"
+    assert not peer.names("Verträge") or not peer.names("Vertrag")
+    peer.stop()
+    # The same size and time but other text, so reading it again would show.
+    status = file.stat()
+    file.write_text("x" * status.st_size)
+    os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert rows(peer.start().wait()) == before
+    peer.stop()
+    assert peer.start("--languages", "en,German").wait().names("Vertrag") == ["v.txt"]
+
+
+def test_a_timed_rescan_finds_what_no_event_announced(lab, tmp_path):
+    peer = lab.peer("quiet", "--rescan", "0.2", private={"a.txt": "first"}).wait()
+    # A change made through another name of the file raises no event in this folder.
+    os.link(peer.private / "a.txt", tmp_path / "other-name")
+    (tmp_path / "other-name").write_text("second thoughts")
+    only_hit(peer, "thoughts", "a.txt")
+
+
+def test_the_sample_files_are_found_by_their_phrases(lab, shared_data):
+    peer = lab.peer("samples", shared_data / "files")
+    samples = [line.split("\t")[:2] for line in (shared_data / "files.tsv").read_text().splitlines()[1:]]
+    reasons = {skip["name"]: skip["reason"] for skip in peer.wait().status()["skipped"]}
+    for name, phrase in samples:
+        if not phrase.startswith("NONE"):
+            places = [place for hit in peer.search(f'"{phrase}"')["hits"] for place in hit["locations"]]
+            assert name in [place["name"].partition("/")[0] for place in places], phrase
+        elif name.startswith("password"):
+            assert reasons[name] == "password"
+        else:
+            assert reasons.get(name) == (None if shutil.which("tesseract") else "no text")
