@@ -95,12 +95,18 @@ def _lines(boxes: list[Box | None], start: int, end: int) -> list[tuple[int, int
         if not (box := boxes[index]):
             continue
         first, _, line = lines[-1] if lines else (index, index, None)
-        if line and line[1] <= (box[1] + box[3]) / 2 <= line[3]:
+        if line and _continues(line, box):
             grown = min(line[0], box[0]), min(line[1], box[1]), max(line[2], box[2]), max(line[3], box[3])
             lines[-1] = first, index + 1, grown
         else:
             lines.append((index, index + 1, box))
     return lines
+
+
+def _continues(line: Box, box: Box) -> bool:
+    """A line runs across the page, or down it where the page is turned or the script is vertical."""
+    across = line[1] <= (box[1] + box[3]) / 2 <= line[3]
+    return across or abs(line[0] - box[0]) + abs(line[2] - box[2]) < (box[2] - box[0]) / 4
 
 
 def _png(bitmap: Any) -> bytes:

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from aiohttp import web
+from aiohttp.http_exceptions import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from peer.daemon import Peer
@@ -79,12 +80,16 @@ async def _add_headers(request: web.Request, response: web.StreamResponse) -> No
         response.headers.setdefault(name, value)
 
 
+def _holds_no_query(record: logging.LogRecord) -> bool:
+    """A request that cannot be parsed would be logged with its query."""
+    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
+
+
 @asynccontextmanager
 async def serving(peer: Peer) -> AsyncIterator[Access]:
     """Without a chosen port it takes the last one again if it can, so that bookmarks keep working."""
     settings, app = peer.settings, application(peer)
-    # A request that cannot be parsed would be logged with its query.
-    logging.getLogger("aiohttp.server").addFilter(lambda record: "BadHttp" not in repr(record.exc_info))
+    logging.getLogger("aiohttp.server").addFilter(_holds_no_query)
     runner = web.AppRunner(
         app, access_log=None, shutdown_timeout=0.5, max_line_size=_MAX_LINE, max_field_size=_MAX_LINE
     )

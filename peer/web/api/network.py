@@ -35,8 +35,8 @@ async def members(request: web.Request) -> web.Response:
 @routes.get("/api/groups")
 async def groups(request: web.Request) -> web.Response:
     peer = peer_of(request)
-    profiles, segments = await peer.uplink.link.request(ListGroups(), 30), peer.index.segments
-    fits = await peer.index.read_aside(lambda: best_fitting(combine([s.summary for s in segments]), profiles))
+    profiles, shelves = await peer.uplink.link.request(ListGroups(), 30), list(peer.index.shelves.values())
+    fits = await peer.index.read_aside(lambda: best_fitting(combine([shelf.summary() for shelf in shelves]), profiles))
     mine = peer.credentials.notice.group
     rows = [{"name": g.name, "documents": g.documents, "fit": fit, "mine": g.id == mine} for g, fit in fits]
     return reply({"groups": rows})

@@ -98,3 +98,8 @@ def test_the_browsers_search_bar_can_search(me, enter):
     template = ElementTree.fromstring(described).find("{*}Url").get("template")
     page.goto(template.replace("{searchTerms}", "walrus"))
     expect(page.locator(".hit h2")).to_have_text("diary.txt")
+
+
+def test_a_request_that_is_too_long_is_not_logged_with_its_query(me):
+    assert answer(me, "/api/search?q=" + "manatee+" * 17_000).status == 400
+    assert me.status() and "manatee" not in me.log.read_text()
