@@ -22,7 +22,7 @@ CREATE TABLE chunks (key INTEGER PRIMARY KEY, data BLOB NOT NULL);
 
 STREAM_TABLES = """
 CREATE TABLE words (number INTEGER PRIMARY KEY, spelling TEXT NOT NULL, term INTEGER NOT NULL);
-CREATE TABLE streams (row INTEGER PRIMARY KEY, facts BLOB NOT NULL, codes BLOB NOT NULL);
+CREATE TABLE streams (row INTEGER PRIMARY KEY, facts BLOB NOT NULL, counts BLOB, codes BLOB NOT NULL);
 """
 """These, with `shipped`, `strays` and `tally`, stay empty unless there is a cluster (see `storage.opensearch`)."""
 

@@ -14,7 +14,7 @@ from storage.opensearch.tally import marks_of
 
 HEAD_LENGTHS = (2, 3)
 """The starts of words that are indexed too, because so short a prefix stands for too many words to list."""
-TOO_LONG = "\t"
+TOO_LONG = "\0"
 """Stands for a name, folder or author that is longer than a keyword can be."""
 _LONGEST_KEYWORD = 8000
 _GAP = "\t"

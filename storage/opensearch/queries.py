@@ -1,7 +1,7 @@
 """A query in OpenSearch's language. It may match more, and score higher, than the query does, but never less."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from geometry import bm25
@@ -18,11 +18,13 @@ _FILTER_WORDS = 4
 _PHRASE_WORDS = 32
 _PATTERN_CHARACTERS = 100
 
+_EVERYTHING: Clause = {"match_all": {}}
+_NOTHING: Clause = {"match_none": {}}
 _WEIGHT = "params.idf * _score / (_score + params.base + params.slope * doc['length'].value)"
 
 
 def any_of(clauses: Sequence[Clause]) -> Clause:
-    return {"bool": {"should": clauses, "minimum_should_match": 1}} if clauses else {"match_none": {}}
+    return {"bool": {"should": clauses, "minimum_should_match": 1}} if clauses else _NOTHING
 
 
 def among(field: str, values: Sequence[object]) -> Clause:
@@ -35,8 +37,8 @@ def holding(terms: Sequence[int], prefixes: Sequence[str] = ()) -> Clause:
 
 def restrictions(query: Query, owner: str) -> tuple[list[Clause], list[Clause]]:
     """What a hit must match, and what it must not. An exclusion that cannot be put exactly is left to the scorer."""
-    required = [any_of([_meeting(condition, owner)[0] for condition in group]) for group in query.required]
-    return required, [clause for clause, exact in (_meeting(each, owner) for each in query.excluded) if exact]
+    required = [any_of([_meeting(each, owner, surely=False) for each in group]) for group in query.required]
+    return required, [_meeting(each, owner, surely=True) for each in query.excluded]
 
 
 def term_weight(term: int, idf: float, average: float) -> Clause:
@@ -54,7 +56,7 @@ def prefix_weight(prefix: str, words: Sequence[str] | None, idf: float, average:
 
 
 def _weight(counted: Clause, idf: float, average: float) -> Clause:
-    parameters: Mapping[str, float] = {"idf": idf, "base": bm25.K1 * (1 - bm25.B), "slope": bm25.K1 * bm25.B / average}
+    parameters = {"idf": idf, "base": bm25.K1 * (1 - bm25.B), "slope": bm25.K1 * bm25.B / average}
     return {"script_score": {"query": counted, "script": {"source": _WEIGHT, "params": parameters}}}
 
 
@@ -62,32 +64,30 @@ def _starting(prefix: str) -> Clause:
     return {"term": {"heads": prefix}} if len(prefix) in HEAD_LENGTHS else {"prefix": {"words": prefix}}
 
 
-def _meeting(condition: Condition, owner: str) -> tuple[Clause, bool]:
-    """The clause, and whether it matches only what meets the condition."""
-    words = condition.words
+def _meeting(condition: Condition, owner: str, *, surely: bool) -> Clause:
+    """All that may meet the condition, or only what `surely` does. They differ where it is too long to be put whole."""
+    words, unknown = condition.words, _NOTHING if surely else _EVERYTHING
     match condition.kind:
         case "terms":
-            return holding(condition.terms), True
+            return holding(condition.terms)
+        case "phrase" if surely and len(words) > _PHRASE_WORDS:
+            return unknown
         case "phrase":
-            return {"match_phrase": {"words": "\n".join(words[:_PHRASE_WORDS])}}, len(words) <= _PHRASE_WORDS
-        case "prefix" if len(words) <= _FILTER_WORDS:
-            return holding([], words), True
+            return {"match_phrase": {"words": "\n".join(words[:_PHRASE_WORDS])}}
         case "prefix":
-            return {"match_all": {}}, False
+            return holding([], words) if len(words) <= _FILTER_WORDS else unknown
         case "peer":
-            return {"match_all" if owner in words else "match_none": {}}, True
+            return _EVERYTHING if owner in words else _NOTHING
         case "after":
-            return {"range": {"date": {"gte": condition.date}}}, True
+            return {"range": {"date": {"gte": condition.date}}}
         case "before":
-            dated = {"filter": {"range": {"date": {"lt": condition.date}}}, "must_not": {"term": {"date": 0}}}
-            return {"bool": dated}, True
+            return {"bool": {"filter": {"range": {"date": {"lt": condition.date}}}, "must_not": {"term": {"date": 0}}}}
         case "type":
-            return among("type", words[:32]), True
+            return among("type", words[:32])
         case field:
-            return _containing(field, words)
-
-
-def _containing(field: str, words: Sequence[str]) -> tuple[Clause, bool]:
-    escaped = [re.sub(r"[*?\\]", r"\\\g<0>", word[:_PATTERN_CHARACTERS]) for word in words[:_FILTER_WORDS]]
-    clause = {"bool": {"filter": [{"wildcard": {field: f"*{word}*"}} for word in escaped]}}
-    return any_of([clause, {"term": {field: TOO_LONG}}]), False
+            parts = [word[:_PATTERN_CHARACTERS] for word in words[:_FILTER_WORDS]]
+            escaped = [re.sub(r"[*?\\]", r"\\\g<0>", part) for part in parts]
+            containing = {"bool": {"filter": [{"wildcard": {field: f"*{part}*"}} for part in escaped]}}
+            if surely:
+                return containing if words and parts == words else unknown
+            return any_of([containing, {"term": {field: TOO_LONG}}])

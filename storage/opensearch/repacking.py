@@ -19,7 +19,8 @@ def pack_streams(scratch: Path, index: Path, segments: Sequence[tuple[int, Mask]
     """Writes the living documents' streams, and the words that are new, to a scratch database."""
     with closing(read_only(index)) as reader:
         stream = surviving(reader, segments)
-        used = np.flatnonzero(np.bincount(stream.occurrences)).tolist()
+        counts = np.bincount(stream.occurrences)
+        used = counts.argsort()[::-1][: np.count_nonzero(counts)].tolist()  # Small numbers for common words pack well.
         entries = list(zip(stream.words, stream.terms.tolist(), strict=True))
         known: dict[tuple[str, int], int] = {}
         new: list[tuple[int, str, int]] = []
@@ -28,12 +29,12 @@ def pack_streams(scratch: Path, index: Path, segments: Sequence[tuple[int, Mask]
                 known[entry] = found[0]
             else:
                 known[entry] = first_number + len(new)
-                new.append((known[entry], *entry))
+                new.append((known[entry], entry[0], entry[1]))
     streams = Streams.of(stream, np.array([known.get(entry, 0) for entry in entries], np.int64))
     del stream
     with scratch_database(scratch, STREAM_TABLES) as parcel:
         parcel.executemany("INSERT INTO words VALUES (?, ?, ?)", new)
-        parcel.executemany("INSERT INTO streams VALUES (?, ?, ?)", streams.stored())
+        parcel.executemany("INSERT INTO streams VALUES (?, ?, ?, ?)", streams.stored())
     numbers, terms = np.array(list(known.values()), np.int64), np.array([term for _, term in known], np.int64)
     return Tally.of(streams, Words(numbers, [word for word, _ in known], terms))
 

@@ -1,7 +1,8 @@
 """An exact search over a cluster's inexact scores: fetch its best, rescore them, and go on while more could count."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from geometry import bm25
 from geometry.arrays import Ints, locate
 from geometry.summary import Summary
+from protocol.errors import Unreachable
 from protocol.search import Ask, Candidate
 from storage.index.scoring import Weighting
 from storage.opensearch import queries
@@ -19,6 +21,7 @@ _ROUNDING = 1e-4
 """The cluster sums in single precision, so its scores may be too low by up to this share."""
 _LARGEST_PAGE = 10_000
 _FIRST_HOLDERS = 2000
+MOST_SECONDS = 20.0
 
 
 @dataclass
@@ -31,6 +34,7 @@ class Searching:
     required: list[Clause]
     excluded: list[Clause]
     best: list[Candidate]
+    _began: float = field(default_factory=time.monotonic)
 
     @property
     def _last(self) -> Candidate | None:
@@ -89,6 +93,8 @@ class Searching:
             if len(hits) < size:
                 return
             yield hits[-1]["sort"]
+            if time.monotonic() - self._began > MOST_SECONDS:
+                raise Unreachable("too many of them match the query equally well; add a word")
             body["search_after"], size = hits[-1]["sort"], min(4 * size, _LARGEST_PAGE)
 
 

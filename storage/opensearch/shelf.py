@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from geometry.arrays import Ints
 from geometry.summary import Summary, combine
-from protocol.search import Ask, Candidate, Query, Statistics
+from protocol.search import Ask, Candidate, Condition, Query, Statistics
 from storage.database import Database
 from storage.index import chunks
 from storage.index.inversion import invert
@@ -19,7 +19,7 @@ from storage.index.segment import Segment
 from storage.index.shelf import SHARED, Owner, Shelf
 from storage.opensearch import queries
 from storage.opensearch.searching import Searching
-from storage.opensearch.streams import AMONG, Streams, Words, batches, listed, starting
+from storage.opensearch.streams import AMONG, Streams, Words, batches, counted, listed, starting
 from storage.opensearch.tally import Tally
 
 _BYTES_AT_ONCE = 4_000_000
@@ -63,16 +63,18 @@ class ClusterShelf(Shelf):
 
     def search(self, ask: Ask, owner: Owner) -> list[Candidate]:
         """The same scorer as ever decides, over the segments that are here and excerpts of what the cluster finds."""
-        segments, words = list(self.segments), self._asked_about(ask.query)
+        query, segments = ask.query, list(self.segments)
+        words = self._asked_about(query)
+        placed = bool(query.prefixes) or any(each.kind in ("phrase", "prefix") for each in _conditions(query))
 
         def take(rows: Ints) -> list[Candidate]:
-            segments.extend(self._excerpts(rows, words))
+            segments.extend(self._excerpts(rows, words, placed=placed))
             return Shelf(self.database, tuple(segments)).search(ask, owner)
 
         best = self.unshipped.search(ask, owner)
         if not self.tally.summary.documents:
             return best
-        required, excluded = queries.restrictions(ask.query, owner.folded_name)
+        required, excluded = queries.restrictions(query, owner.folded_name)
         required += [] if self.files is None else [queries.among("file", self.files)]
         searching = Searching(ask, self.send, take, required, excluded, best)
 
@@ -80,7 +82,7 @@ class ClusterShelf(Shelf):
             found = sorted({word for word in words.spellings if word.startswith(prefix)})
             return found if len(found) <= most else None
 
-        return searching.by_date() if ask.query.newest_first else searching.by_score(self.tally.summary, expand)
+        return searching.by_date() if query.newest_first else searching.by_score(self.tally.summary, expand)
 
     def holding(self, rows: Sequence[int], query: Query) -> Shelf:
         excerpts = self._excerpts(np.array(rows, np.int64), self._asked_about(query)) if rows else []
@@ -112,18 +114,20 @@ class ClusterShelf(Shelf):
         files = numbers(reader, "DISTINCT file", f"FROM documents WHERE row {AMONG}", [listed(rows)])
         return replace(self.without(np.setdiff1d(others, rows)), files=files.tolist())
 
-    def _excerpts(self, rows: Ints, words: Words) -> list[Excerpt]:
-        """SQLite says which rows are shared now, whatever the cluster still holds."""
+    def _excerpts(self, rows: Ints, words: Words, *, placed: bool = True) -> list[Excerpt]:
+        """Of the rows that are shared now, whatever the cluster still holds. Unless `placed`, positions may be lost."""
         reader = self.database.reader
         living = f"FROM shipped JOIN documents USING (row) WHERE shelf = ? AND row {AMONG}"
         rows = np.setdiff1d(numbers(reader, "row", living, [SHARED, listed(rows)]), self.gone)
         for segment in self.segments:  # It may have been shipped since this snapshot was taken.
             rows = rows[~np.isin(rows, segment.rows[segment.alive])]
-        found = (Streams.read(reader, batch) for batch in batches(reader, rows, _BYTES_AT_ONCE))
-        return [Excerpt(self.database, invert(streams.stream(words))) for streams in found if len(streams.documents)]
+        long = counted(reader, rows[:0] if placed else rows, words)
+        rest = batches(reader, np.setdiff1d(rows, long.documents["row"]), _BYTES_AT_ONCE)
+        streams = [long, *(Streams.read(reader, batch).stream(words) for batch in rest)]
+        return [Excerpt(self.database, invert(stream)) for stream in streams if len(stream.documents)]
 
     def _asked_about(self, query: Query) -> Words:
-        conditions = [*query.excluded, *(condition for group in query.required for condition in group)]
+        conditions = _conditions(query)
         terms = [term for term, _ in query.terms] + [term for condition in conditions for term in condition.terms]
         spelt = [word for condition in conditions if condition.kind == "phrase" for word in condition.words]
         prefixes = {*query.prefixes, *(word for each in conditions if each.kind == "prefix" for word in each.words)}
@@ -135,3 +139,7 @@ class ClusterShelf(Shelf):
         for number, word in zip(words.numbers.tolist(), words.spellings, strict=True):
             counts[word] += occurrences.item(number) if number < len(occurrences) else 0
         return +counts
+
+
+def _conditions(query: Query) -> list[Condition]:
+    return [*query.excluded, *(condition for group in query.required for condition in group)]

@@ -12,11 +12,14 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from geometry.arrays import Ints, offsets_of, run_starts
+from geometry.arrays import Ints, locate, offsets_of, run_starts
 from storage.index.chunks import DOCUMENT
 from storage.index.inversion import Stream
 
 AMONG = "IN (SELECT value FROM json_each(?))"
+LONG = 5000
+"""A document of more words also has them counted, so that most queries need not unpack it."""
+_COUNT = np.dtype([("number", "<u4"), ("count", "<u2")])
 
 
 def listed(values: Ints | Sequence[object]) -> str:
@@ -81,11 +84,12 @@ class Streams(NamedTuple):
         codes = np.stack(list(np.hstack([np.empty((4, 0), np.uint8), *planes])), axis=1).view("<u4").ravel()
         return cls(np.frombuffer(b"".join([facts for facts, _ in stored]), DOCUMENT), codes, edges)
 
-    def stored(self) -> Iterator[tuple[int, bytes, bytes]]:
+    def stored(self) -> Iterator[tuple[int, bytes, bytes | None, bytes]]:
         """Rows of the `streams` table. Bytes of one rank lie together, where they compress far better."""
         planes = self.codes.astype("<u4").view(np.uint8).reshape(-1, 4).T
         for document, start, end in zip(self.documents, self.edges[:-1], self.edges[1:], strict=True):
-            yield int(document["row"]), document.tobytes(), zlib.compress(planes[:, start:end].tobytes(), 1)
+            counts = _counts(self.codes[start:end] >> 1) if end - start > LONG else None
+            yield int(document["row"]), document.tobytes(), counts, zlib.compress(planes[:, start:end].tobytes(), 1)
 
     def words(self, reader: sqlite3.Connection) -> Words:
         return Words.where(reader, (f"number {AMONG}", [listed(np.flatnonzero(np.bincount(self.codes >> 1)))]))
@@ -96,6 +100,26 @@ class Streams(NamedTuple):
         kept = np.flatnonzero(places)
         positions = kept - np.flatnonzero(self.codes & 1).searchsorted(kept, "right")
         return Stream(self.documents, words.spellings, words.terms, places[kept] - 1, positions)
+
+
+def _counts(numbers: Ints) -> bytes:
+    distinct, counts = np.unique(numbers, return_counts=True)
+    return np.rec.fromarrays([distinct, counts.clip(max=0xFFFF)], _COUNT).tobytes()
+
+
+def counted(reader: sqlite3.Connection, rows: Ints, words: Words) -> Stream:
+    """Of those documents that are `LONG`: these words, as often as they occur, but all at one position."""
+    select = f"SELECT facts, counts FROM streams WHERE counts IS NOT NULL AND row {AMONG}"
+    documents, occurrences = bytearray(), list[Ints]()
+    for facts, data in reader.execute(select, (listed(rows),)):
+        counts = np.frombuffer(data, _COUNT)
+        places, found = locate(counts["number"], words.numbers)
+        documents += facts
+        occurrences.append(np.flatnonzero(found).repeat(counts["count"][places[found]]))
+    table = np.frombuffer(documents, DOCUMENT)
+    table["span"] = 1
+    positions = np.arange(len(table)).repeat([len(each) for each in occurrences])
+    return Stream(table, words.spellings, words.terms, np.concatenate([positions[:0], *occurrences]), positions)
 
 
 def batches(reader: sqlite3.Connection, rows: Ints, size: int) -> list[Ints]:

@@ -45,7 +45,16 @@ QUERIES = [
         "heat peer:kim",
         "heat peer:x",
     ),
-    *("heat after:1980", "heat before:1980", "type:pdf", "author:ann after:1975", " ".join(WORDS)),
+    *(
+        "heat after:1980",
+        'heat -author:"l e , j . z"',
+        'heat author:"l e e . j z"',
+        "heat name:" + "r" * 300,
+        "heat before:1980",
+        "type:pdf",
+        "author:ann after:1975",
+        " ".join(WORDS),
+    ),
 ]
 
 
@@ -70,8 +79,9 @@ def made_up(generator, files):
 
 
 @pytest.fixture(params=["sqlite", "opensearch"])
-def stocked(request, tmp_path):
+def stocked(request, tmp_path, monkeypatch):
     """Each call opens the same index again."""
+    monkeypatch.setattr("storage.opensearch.streams.LONG", 50)
     if request.param == "sqlite":
         return lambda: Stock(tmp_path / "stock")
     cluster = request.getfixturevalue("cluster")
