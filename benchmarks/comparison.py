@@ -50,7 +50,7 @@ class Comparison:
         with local_network() as network:
             peer, seconds = lone_peer(network, corpus.path)
             # The first time warms the JVM.
-            theirs = rival and [rival.index("one", corpus.path) for _ in range(2)][-1]
+            theirs = [rival.index("one", corpus.path) for _ in range(2)][-1] if rival else None
             show(
                 "indexing the corpus",
                 f"{seconds:.1f} s",

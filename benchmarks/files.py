@@ -67,7 +67,7 @@ def pdf(path: Path, paragraphs: Sequence[str], per_page: int = 10) -> None:
     path.write_bytes("".join(parts).encode())
 
 
-Kinds = Sequence[tuple[str, Callable[[Path, Sequence[str]], None]]]
+Kinds = list[tuple[str, Callable[[Path, Sequence[str]], None]]]
 PLAIN: Kinds = [("txt", text)]
 MIXED: Kinds = [
     *PLAIN * 8,

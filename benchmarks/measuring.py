@@ -105,7 +105,7 @@ class Http:
     def call(self, method: str, path: str, body: object = None) -> Any:
         return json.loads(self.fetch(method, path, None if body is None else json.dumps(body).encode()))
 
-    def search(self, query: str, **parameters: object) -> Any:
+    def search(self, query: str, /, **parameters: object) -> Any:
         reply = self.call("GET", f"/api/search?{urlencode({'q': query, **parameters})}")
         if not reply["network"]["complete"]:
             raise RuntimeError(f"an incomplete reply: {reply['network']['reasons']}")

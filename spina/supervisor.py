@@ -23,6 +23,8 @@ def run(node: Coroutine[Any, Any, None]) -> None:
     for package in ("spina", "peer", "ultrapeer"):
         logging.getLogger(package).setLevel(logging.INFO)
 
+    allow_many_connections()
+
     async def main() -> None:
         loop, task = asyncio.get_running_loop(), asyncio.create_task(node)
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -31,6 +33,16 @@ def run(node: Coroutine[Any, Any, None]) -> None:
             await task
 
     asyncio.run(main())
+
+
+def allow_many_connections() -> None:
+    """Each peer takes one file descriptor, and the usual allowance is 1,024 or less."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, hard if 0 < hard < 2**20 else 10_240), hard))
 
 
 async def enrol(join: Callable[[], Awaitable[None]]) -> None:

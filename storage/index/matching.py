@@ -11,12 +11,6 @@ from storage.index.segment import Segment
 
 _SPARSE = 8
 """Rows that lie this far apart are quicker looked up than scanned."""
-_FILTERS = {
-    "name": "instr(folded_name, ?)",
-    "type": "type = ?",
-    "in": "instr(folded_folder, ?)",
-    "author": "instr(folded_author, ?)",
-}
 
 
 def numbers(reader: sqlite3.Connection, column: str, rest: str, values: Sequence[object] = ()) -> Ints:
@@ -34,20 +28,20 @@ def rows_where(reader: sqlite3.Connection, segment: Segment, test: str, values: 
     return np.isin(segment.rows, rows)
 
 
-def allowed(reader: sqlite3.Connection, segment: Segment, query: Query, owner: str) -> Mask | None:
+def allowed(segment: Segment, query: Query, owner: str) -> Mask | None:
     """None stands for every document. `owner` is the folded name that a `peer:` filter is held against."""
     mask = None if segment.whole else segment.alive
     for group in query.required:
         meets = np.zeros(len(segment.rows), bool)
         for condition in group:
-            meets |= _meeting(reader, segment, condition, owner)
+            meets |= _meeting(segment, condition, owner)
         mask = meets if mask is None else mask & meets
     for condition in query.excluded:
-        mask = (segment.alive if mask is None else mask) & ~_meeting(reader, segment, condition, owner)
+        mask = (segment.alive if mask is None else mask) & ~_meeting(segment, condition, owner)
     return mask
 
 
-def _meeting(reader: sqlite3.Connection, segment: Segment, condition: Condition, owner: str) -> Mask:
+def _meeting(segment: Segment, condition: Condition, owner: str) -> Mask:
     mask = np.zeros(len(segment.rows), bool)
     match condition.kind:
         case "terms":
@@ -64,8 +58,8 @@ def _meeting(reader: sqlite3.Connection, segment: Segment, condition: Condition,
             mask = segment.dates >= condition.date
         case "before":
             mask = (segment.dates < condition.date) & (segment.dates != 0)
+        case "type":
+            mask = segment.facet("type").among(condition.words[:32])
         case kind if condition.words:
-            # A type is any of its spellings; the other filters need all of their words.
-            test = (" OR " if kind == "type" else " AND ").join([_FILTERS[kind]] * len(condition.words[:32]))
-            mask = rows_where(reader, segment, test, condition.words[:32])
+            mask = segment.facet(kind).holding_all(condition.words[:32])
     return mask

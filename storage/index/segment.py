@@ -14,6 +14,7 @@ from geometry.bm25 import KNOTS
 from geometry.summary import Summary
 from storage.database import Database
 from storage.index import chunks
+from storage.index.facets import Facet
 from storage.index.postings import Postings, recent
 
 _SCAN_TERMS = 10_000
@@ -29,6 +30,7 @@ class Segment:
         self.rows, self.ids, self.digests, self.dates = table["row"], table["id"], table["digest"], table["date"]
         self._lengths = table["length"].astype(np.float32)
         self._token = object()
+        self._facets: dict[str, Facet] = {}
         self.starts = offsets_of(table["span"]).astype(np.uint32)
         self._term_offsets = self._read("term_offsets")
         self.alive: Mask = np.ones(len(table), bool)
@@ -89,6 +91,11 @@ class Segment:
             return None
         starts = run_starts(owners)
         return Postings.of(owners[starts], np.diff(starts, append=len(owners)), self._lengths, average)
+
+    def facet(self, kind: str) -> Facet:
+        if kind not in self._facets:
+            self._facets[kind] = Facet(self._database.reader, kind, self.rows)
+        return self._facets[kind]
 
     def place_of(self, row: int) -> int | None:
         """Which document has this row, if any here has."""

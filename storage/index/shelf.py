@@ -87,7 +87,7 @@ class Shelf:
     def search(self, ask: Ask, owner: Owner) -> list[Candidate]:
         query, reader = ask.query, self.database.reader
         weighting = scoring.Weighting(query, ask.statistics)
-        masks = [matching.allowed(reader, segment, query, owner.folded_name) for segment in self.segments]
+        masks = [matching.allowed(segment, query, owner.folded_name) for segment in self.segments]
         depth = 2**31 if query.newest_first else ask.depth
         while True:
             floor = ask.floor
