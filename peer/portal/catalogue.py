@@ -8,7 +8,7 @@ import copy
 import os
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import msgspec
 import numpy as np
@@ -90,9 +90,8 @@ class Catalogues:
     def _masked(self, shelf: Shelf, title: str) -> Catalogue:
         titles = [title] if title else list(self._rows)
         rows = np.concatenate([np.empty(0, np.int64), *(self._rows[each] for each in titles)])
-        masks = [(segment, np.isin(segment.rows, rows)) for segment in shelf.segments]
         view = copy.copy(self._peer.index)
-        view.shelves = {SHARED: replace(shelf, segments=tuple(s.keeping(mask) for s, mask in masks if mask.any()))}
+        view.shelves = {SHARED: shelf.keeping(rows)}
         sizes = {each: len(rows) for each, rows in self._rows.items()}
         (authors,) = view.database.reader.execute(_AUTHORS, (msgspec.json.encode(rows.tolist()).decode(),)).fetchone()
         library = view, self._peer.workers, OWNER, "", (SHARED,)

@@ -38,7 +38,7 @@ class Shelf:
     """A snapshot. Its `version` grows with each change of its documents, and merging segments is no change.
 
     Its methods are all that a peer knows of an index, and `storage.opensearch` stands behind the same ones. There,
-    `search` waits on a network: it must run on the shelf's `threads`, and it may raise `Unreachable`.
+    `search` waits on a network: it belongs on the shelf's `threads`, and it may raise `Unreachable`.
     """
 
     database: Database
@@ -75,7 +75,8 @@ class Shelf:
 
     def keeping(self, rows: Ints) -> Self:
         """As if every other document were deleted."""
-        return self._with([segment.keeping(np.isin(segment.rows, rows)) for segment in self.segments])
+        masks = [(segment, np.isin(segment.rows, rows)) for segment in self.segments]
+        return self._with([segment.keeping(mask) for segment, mask in masks if mask.any()])
 
     def without(self, rows: Ints) -> Self:
         """The very same shelf if it has none of these documents."""

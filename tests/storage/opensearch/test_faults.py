@@ -3,14 +3,17 @@
 import asyncio
 import shutil
 import threading
+from urllib.error import HTTPError
+from urllib.request import urlopen
 
 import pytest
 
 from protocol.content import Content, Page
 from protocol.errors import Unreachable
+from storage.home import Home
 from storage.index.index import Index
 from storage.opensearch.setting import FILE
-from tests.harness import files_holding, wait_for
+from tests.harness import files_holding, wait_for, write_files
 from tests.harness.opensearch import Stock, until
 
 
@@ -224,3 +227,22 @@ def test_a_library_on_a_network(lab, gate, cluster):
     assert hits() == before and library.status()["opensearch"] is None
     wait_for(lambda: not (library.home / FILE).exists())
     assert not cluster.indexes()
+
+
+def test_the_portal_shows_only_what_is_published(lab, gate, cluster, tmp_path):
+    library = lab.node("library", "peer")
+    library.run("opensearch", gate.url, "--prefix", cluster.prefix)
+    published = write_files(tmp_path / "published", {"mill.txt": "The mill ground barley."})
+    members = write_files(tmp_path / "members", {f"{n}.txt": f"barley barley marmot {n}" for n in range(5)})
+    library.start("--port", "0", "--no-browser", "--portal", "127.0.0.1:0", "--publish", published, "--share", members)
+    assert library.wait().status()["opensearch"]["documents"] == 6
+
+    def page(words):
+        with urlopen(f"{Home(library.home).read_json('daemon.json')['portal'].rstrip('/')}/?q={words}") as response:
+            return response.read().decode()
+
+    assert "mill.txt" in page("barley") and "marmot" not in page("barley")
+    assert "barley" in page("barlei") and "marmot" not in page("marmut")
+    gate.answer = lambda *_: None
+    with pytest.raises(HTTPError, match="503"):
+        page("barley")
