@@ -136,16 +136,19 @@ def test_where_next_the_map_and_its_distance(me, history, enter):
     expect(page.get_by_role("button", name="Refit and apply")).to_be_visible()
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1200), ("dark", 360)])
-def test_every_page_is_accessible_and_fits_its_window(me, history, enter, scheme, width):
-    page = enter(me, color_scheme=scheme, viewport={"width": width, "height": 800})
+def test_every_page_is_accessible_and_fits_its_window(me, history, enter):
+    page, axe = enter(me), Axe()
 
     def check(ready):
         expect(page.locator(ready).first).to_be_visible()
-        found = Axe().run(page).response["violations"]
-        serious = [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
-        assert not serious, page.url
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+        page.evaluate(axe.axe_script)
+        for scheme, width in (("dark", 360), ("light", 1200)):
+            page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size({"width": width, "height": 800})
+            found = page.evaluate("async () => (await axe.run({resultTypes: ['violations']})).violations")
+            serious = [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
+            assert not serious, (page.url, scheme)
+            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), (page.url, width)
 
     check(".tips")
     page.locator("#q").fill("porc")

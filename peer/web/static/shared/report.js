@@ -37,6 +37,7 @@ const delivering = new Set();
 
 function deliver(key) {
   const json = localStorage.getItem(key);
+  if (!json) return; // Another tab has just delivered it.
   const delivery = call("POST", "/api/reports", JSON.parse(json), { keepalive: json.length < 20_000 })
     .then(() => true, (error) => error.status === 400)
     .then((settled) => settled && localStorage.getItem(key) === json && localStorage.removeItem(key))
