@@ -1,4 +1,4 @@
-"""Every feature through HTTP, small and large: `python -m benchmarks.features CORPUS [searches|files|load|scale]...`."""
+"""Each feature through HTTP: `python -m benchmarks.features CORPUS [searches|files|load|scale]...`."""
 
 import json
 import os

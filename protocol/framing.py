@@ -16,6 +16,8 @@ _MAX_CONTAINERS = 2_000_000
 """An empty map is one byte on the wire and 64 in memory."""
 
 Body = TypeVar("Body")
+_packer = msgpack.Packer()
+"""Shared, as a new one would allocate a quarter of a megabyte for each frame."""
 
 
 class Kind(IntEnum):
@@ -35,7 +37,7 @@ class Frame(NamedTuple):
 
 
 def encode(frame: Frame) -> bytes:
-    data = msgpack.packb(msgspec.to_builtins(frame, builtin_types=(bytes,)))
+    data = _packer.pack(msgspec.to_builtins(frame, builtin_types=(bytes,)))
     if len(data) > MAX_FRAME:
         raise BadInput(f"a message of {len(data):,} bytes is over the limit of {MAX_FRAME:,}; ask for less")
     return len(data).to_bytes(4) + data
@@ -53,7 +55,7 @@ class Decoder:
         self.limit = limit
         self._buffer = bytearray()
 
-    def feed(self, data: bytes) -> list[Frame]:
+    def feed(self, data: bytes | memoryview) -> list[Frame]:
         """The frames that are now whole. An oversized one is refused from its length alone."""
         buffer = self._buffer
         buffer += data

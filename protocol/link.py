@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
-from inspect import isawaitable
 from itertools import count
 from typing import Any, cast
 
@@ -15,6 +14,7 @@ HEARTBEAT_SECONDS = 2.0
 SILENT_BEATS = 4
 MAX_IN_FLIGHT = 512
 MAX_UNSENT = 4 * MAX_FRAME
+_READ_BYTES = 32 * 1024
 
 Handlers = Mapping[type[Request[Any]], Callable[[Any], Any]]
 """For each type of request, a function that returns its reply, or an awaitable of it."""
@@ -23,7 +23,7 @@ _FAILURES: dict[str, type[SpinaError]] = {"not found": NotFound, "unreachable": 
 log = logging.getLogger(__name__)
 
 
-class Link(asyncio.Protocol):
+class Link(asyncio.BufferedProtocol):
     def __init__(self, handlers: Handlers, on_open: Callable[["Link"], None] | None = None) -> None:
         self._loop = asyncio.get_running_loop()
         self.closed: asyncio.Future[str] = self._loop.create_future()
@@ -35,6 +35,7 @@ class Link(asyncio.Protocol):
         self._waiting: dict[int, tuple[asyncio.Future[Any], Any]] = {}
         self._working: set[asyncio.Task[None]] = set()
         self._silent = 0
+        self._inbox = memoryview(bytearray(_READ_BYTES))
         self.serve(handlers)
 
     def serve(self, handlers: Handlers, *, once: bool = False) -> None:
@@ -93,11 +94,15 @@ class Link(asyncio.Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self.close(f"the connection was lost ({exc})" if exc else "the other end closed the connection")
 
-    def data_received(self, data: bytes) -> None:
+    def get_buffer(self, sizehint: int) -> memoryview:
+        # Without a buffer of ours, TLS allocates a quarter of a megabyte for every read.
+        return self._inbox
+
+    def buffer_updated(self, nbytes: int) -> None:
         self._silent = 0
-        self.bytes_received += len(data)
+        self.bytes_received += nbytes
         try:
-            for frame in self.decoder.feed(data):
+            for frame in self.decoder.feed(self._inbox[:nbytes]):
                 if self.closed.done():
                     break
                 if frame.kind == Kind.REQUEST:
@@ -130,7 +135,7 @@ class Link(asyncio.Protocol):
                 self._handlers = {}
             reply = handler(validated(frame.body, kind))
             # Most requests are answered on the spot, which saves a task and a turn of the loop.
-            if isawaitable(reply):
+            if hasattr(reply, "__await__"):
                 task = self._loop.create_task(self._answer_later(frame.number, reply))
                 self._working.add(task)
                 task.add_done_callback(self._working.discard)

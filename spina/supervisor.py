@@ -1,6 +1,7 @@
 """Runs a node in the foreground until it is told to stop. A standby's two roles meet only here."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -24,6 +25,7 @@ def run(node: Coroutine[Any, Any, None]) -> None:
         logging.getLogger(package).setLevel(logging.INFO)
 
     allow_many_connections()
+    gc.freeze()  # The modules loaded so far never go, so no full collection need stall a search to look at them.
 
     async def main() -> None:
         loop, task = asyncio.get_running_loop(), asyncio.create_task(node)

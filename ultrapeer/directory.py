@@ -6,6 +6,7 @@ from collections.abc import Callable
 from geometry.summary import Summary, combine
 from protocol.chores import Chore
 from protocol.summaries import Standing
+from storage.memory import release_memory
 from ultrapeer.holders import Holder, Holdings, TermTable
 from ultrapeer.roster import Roster
 
@@ -106,6 +107,8 @@ class Directory:
         if holdings.loose or holdings.outdated:
             self._table = await asyncio.to_thread(TermTable, holdings.summaries)
             self._view = None
+            del holdings
+            release_memory()
 
     def close(self) -> None:
         self._rebuilding.stop()

@@ -1,6 +1,7 @@
 """The listening socket. A client gets one message here: to enrol if it has no certificate, or else to say hello."""
 
 import asyncio
+import asyncio.sslproto
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -15,6 +16,9 @@ from storage.credentials import Credentials
 _FIRST_FRAME = 4096
 _FIRST_SECONDS = 10.0
 _MAX_WAITING = 2048
+
+# asyncio gives each TLS connection a buffer of this size. Its own 256 kB would be most of what a peer costs here.
+asyncio.sslproto.SSLProtocol.max_size = 32 * 1024
 
 
 class Door:

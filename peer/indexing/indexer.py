@@ -22,6 +22,7 @@ from storage.home import Home
 from storage.index.files import File, files_under
 from storage.index.index import Index
 from storage.index.shelf import PRIVATE, SHARED
+from storage.memory import release_memory
 
 _MANY_TARGETS = 1000
 _MANY_SEGMENTS = 24
@@ -71,7 +72,7 @@ class Indexer:
         self._unplanned = 0
         self._scan_seconds = 0.0
         self._timer: asyncio.Task[None] | None = None
-        self._tidying = Chore(lambda: index.tidy(self._run_long))
+        self._tidying = Chore(self._tidy)
         self._planner = Planner([], self._home, "", self._secret)
         self.languages: tuple[str, ...] = ()
         self.watchers: dict[str, Watcher] = {}
@@ -128,6 +129,10 @@ class Indexer:
         ]
         unshared = [file for file, folder in placed if folder and not folder.shared and file.shelf == SHARED]
         return [file for file, folder in placed if not folder], unshared
+
+    async def _tidy(self) -> None:
+        await self._index.tidy(self._run_long)
+        release_memory()
 
     async def _run_long(self, function: Callable[..., None], *arguments: object) -> None:
         await self._workers.run(function, *arguments, seconds=1800)

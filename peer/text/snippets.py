@@ -15,7 +15,7 @@ _LEAD = 60
 Span = tuple[int, int]
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5000)
 def _analysed(token: str, language: str) -> tuple[tuple[int, ...], list[Word]]:
     words = words_of(token)
     return tuple(map(term_of, stems([word.text for word in words], language))), words

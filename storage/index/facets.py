@@ -21,9 +21,9 @@ class Facet:
             [str(np.sort(rows).tolist())],
         )
         codes = defaultdict[str, int](count().__next__)
-        pairs = np.fromiter(((row, codes[value]) for row, value in stored), np.dtype((np.int64, 2)))
+        pairs = np.fromiter((number for row, value in stored for number in (row, codes[value])), np.int64)
         # A document that is gone by now gets any value: it is not alive in any later view.
-        self._codes = np.append(pairs[:, 1], 0)[locate(pairs[:, 0].copy(), rows)[0]].astype(np.uint32)
+        self._codes = np.append(pairs[1::2], 0)[locate(pairs[::2].copy(), rows)[0]].astype(np.uint32)
         self._values = np.array([*codes, ""], np.dtypes.StringDType())
 
     def among(self, words: Sequence[str]) -> Mask:
