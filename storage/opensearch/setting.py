@@ -12,6 +12,10 @@ from protocol.errors import BadInput
 FILE = "opensearch.json"
 
 
+class _BadSetting(BadInput, ValueError):
+    """As a ValueError, it is reported with the file's name when it comes from there."""
+
+
 class Setting(Struct, omit_defaults=True):
     """No `urls` means no cluster. With `leaving`, the peer takes its shelf back and then deletes its index there."""
 
@@ -30,7 +34,7 @@ class Setting(Struct, omit_defaults=True):
         for url in self.urls:
             _check(url, self.allow_http)
         if not re.fullmatch("[a-z0-9][a-z0-9_-]{0,99}", self.prefix):
-            raise BadInput("an index's prefix is lower-case letters, digits, - and _, such as spina")
+            raise _BadSetting("an index's prefix is lower-case letters, digits, - and _, such as spina")
 
     def __repr__(self) -> str:
         return f"Setting({self.urls})"
@@ -43,15 +47,15 @@ class Setting(Struct, omit_defaults=True):
 def _check(url: str, allow_http: bool) -> None:
     """The messages do not quote the URL, in case a password is in it."""
     if "@" in url:
-        raise BadInput("keep credentials out of the cluster's URL; give --user, and type the password when asked")
+        raise _BadSetting("keep credentials out of the cluster's URL; give --user, and type the password when asked")
     try:
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or parts.query:
             raise ValueError
     except ValueError:
-        raise BadInput("that is not a cluster's URL; write it as https://search.example.org:9200") from None
+        raise _BadSetting("that is not a cluster's URL; write it as https://search.example.org:9200") from None
     if parts.scheme == "http" and not (allow_http or _is_loopback(parts.hostname)):
-        raise BadInput("http would send documents and passwords in the clear; use https, or give --allow-http")
+        raise _BadSetting("http would send documents and passwords in the clear; use https, or give --allow-http")
 
 
 def _is_loopback(host: str) -> bool:

@@ -11,7 +11,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from protocol.errors import BadInput, Unreachable
+from protocol.errors import BadInput, SpinaError, Unreachable
+from storage import settings
+from storage.home import Home
 from storage.opensearch.cluster import Cluster
 from storage.opensearch.setting import FILE, Setting
 from tests.harness.opensearch import Gate
@@ -116,6 +118,12 @@ def test_a_bad_url_is_refused_without_being_quoted(url):
     with pytest.raises(BadInput) as refusal:
         Setting([url])
     assert "secret" not in str(refusal.value)
+
+
+def test_a_spoilt_setting_names_its_file(tmp_path):
+    Home(tmp_path).write_json(FILE, {"urls": ["ftp://host.example"]})
+    with pytest.raises(SpinaError, match=f"{FILE} has a bad setting"):
+        settings.load(Home(tmp_path), FILE, Setting)
 
 
 def test_the_password_is_sent_kept_for_the_owner_and_never_shown(lab, tmp_path):
