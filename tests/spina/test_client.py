@@ -15,7 +15,11 @@ BOOK = "".join(f"Paragraph {number} of a long book. " * 30 + "\n\n" for number i
 @pytest.fixture(scope="module")
 def node(module_lab):
     hub = module_lab.ultrapeer()
-    module_lab.peer("lee", join=hub, shared={"book.txt": BOOK, "wing & tail.txt": "Heat on a wing, measured last year in the tunnel."})
+    module_lab.peer(
+        "lee",
+        join=hub,
+        shared={"book.txt": BOOK, "wing & tail.txt": "Heat on a wing, measured last year in the tunnel."},
+    )
     node = module_lab.peer("kim", join=hub, private={"diary.txt": "Heat, heat, and heat again."})
     module_lab.ready()
     return node
