@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check lock
+CORPUS ?= build/corpus
+
+.PHONY: demo test check bench lock
 
 demo: .venv/installed
 	$(BIN)/spina demo
@@ -13,7 +15,16 @@ check: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform darwin
+	$(BIN)/mypy --platform win32
 	$(BIN)/lint-imports
+
+bench: .venv/installed $(CORPUS)/queries.jsonl
+	trap '.ci/opensearch stop' EXIT; url=$$(OPENSEARCH_HEAP=1g .ci/opensearch start) && \
+		$(BIN)/python -m benchmarks.comparison $(CORPUS) $$url
+
+$(CORPUS)/queries.jsonl: | .venv/installed
+	$(BIN)/python ../shared/tools/make_corpus.py $(CORPUS)
 
 lock:
 	$(BIN)/uv pip compile -q pyproject.toml --all-extras --group dev --universal --python-version 3.11 \

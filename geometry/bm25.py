@@ -71,4 +71,5 @@ def _blend(average: float) -> Floats:
 
 def ceilings(costs: Floats, average: float) -> Floats:
     """For each row of knots, a share of the idf that no document's weight exceeds."""
-    return 1.00001 / (1 + costs.astype(float) @ _blend(average))
+    cost: Floats = costs.astype(float) @ _blend(average)
+    return 1.00001 / (1 + cost)

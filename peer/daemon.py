@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from peer.behaviour.behaviour import Behaviour
+from peer.extension.pages import WebPages
 from peer.extraction.workers import Workers
 from peer.indexing.indexer import Indexer
 from peer.library import Library
@@ -67,6 +68,7 @@ class Peer:
         self.indexer = Indexer(index, self.workers, home, self._changed)
         self.library = Library(index, self.workers, credentials.id, self.name, (PRIVATE, SHARED))
         self.offered = Library(index, self.workers, credentials.id, self.name, (SHARED,))
+        self.pages = WebPages(home, self.indexer, self.library)
         self.searcher = Searcher(self)
         self.mirrored = MirrorOwner(index, lambda: self.settings.folders)
         quota = int(settings.mirror_quota_gb * 10**9) if settings.hold_mirrors else 0
@@ -205,6 +207,7 @@ class Peer:
             await asyncio.sleep(_HOUR * random.uniform(0.75, 1.25))
             try:
                 await self.behaviour.expire()
+                await self.pages.erase(self.behaviour.oldest_kept)
                 if self.settings.contribute and self.uplink.connected:
                     await self.contribute(_QUIET_SECONDS)
             except SpinaError as error:

@@ -27,7 +27,7 @@ class Highlighter:
     def __init__(self, query: Query, spellings: Sequence[Sequence[str]] | None = None) -> None:
         self._needles: set[bytes] | None = None
         if spellings is not None and not query.phrases:
-            starts = [*query.prefixes, *(commonprefix(list(words)) for words in spellings if words)]
+            starts = [*query.prefixes, *(commonprefix(list(words)) for words in spellings if words)]  # noqa: RUF071
             # Beyond ASCII, a word as written may look nothing like its folded form.
             self._needles = {_outline(start) for start in starts} | {b"?"} if all(starts) else None
         self._terms = {term for term, _ in query.terms}

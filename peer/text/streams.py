@@ -45,11 +45,13 @@ class Streamer:
         self._positions = offsets_of(np.array(lexicon.placed)[numbers].take(self._occurrences))
 
     def position_at(self, marks: Ints) -> Ints:
-        return self._positions.take(self._marks.take(marks))
+        positions: Ints = self._positions[self._marks[marks]]
+        return positions
 
     def length_between(self, starts: Ints, ends: Ints) -> Ints:
         counted = offsets_of(self._counted.take(self._occurrences))
-        return np.subtract(counted[self._marks[ends]], counted[self._marks[starts]], dtype=np.int64)
+        lengths: Ints = counted[self._marks[ends]] - counted[self._marks[starts]]
+        return lengths
 
     def vectors_between(self, starts: Ints, ends: Ints) -> list[bytes]:
         """The spans must be in order, and must not overlap."""

@@ -36,7 +36,7 @@ def by_topic(records: Sequence[Content], peers: int, seed: int = 0) -> list[list
     for _ in range(_ROUNDS):
         centres = (sparse.csr_array(np.eye(peers, dtype=np.float32)[topics].T) @ vectors).toarray()
         topics = (vectors @ (centres / (np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9)).T).argmax(axis=1)
-    return [[records[i] for i in np.flatnonzero(topics == topic)] for topic in range(peers)]
+    return [[records[i] for i in np.flatnonzero(topics == topic).tolist()] for topic in range(peers)]
 
 
 @dataclass

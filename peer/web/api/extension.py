@@ -7,8 +7,6 @@ from aiohttp import web
 from msgspec import Meta, Struct, structs
 
 from peer.behaviour.feedback import Feedback
-from peer.daemon import Peer
-from peer.extension.pages import WebPages
 from peer.web.access import ACCESS
 from peer.web.api.reports import record_part
 from peer.web.exchange import body, peer_of, reply
@@ -35,10 +33,6 @@ class Erasure(Struct, forbid_unknown_fields=True):
     everything: bool = False
 
 
-def pages_of(peer: Peer) -> WebPages:
-    return WebPages(peer.home, peer.indexer, peer.library)
-
-
 @routes.get("/api/extension/proof")
 async def proof(request: web.Request) -> web.Response:
     return reply({"proof": request.app[ACCESS].proof(request.query.get("challenge", ""), peer_of(request).url)})
@@ -52,8 +46,8 @@ async def add_visit(request: web.Request) -> web.Response:
         return reply({"paused": True})
     async with _adding:
         if visit.text is not None:
-            await pages_of(peer).add(visit.url, visit.title, visit.text)
-    if id := pages_of(peer).id_of(visit.url):
+            await peer.pages.add(visit.url, visit.title, visit.text)
+    if id := peer.pages.id_of(visit.url):
         report_id = f"page-{visit.report_id}"
         reading = structs.replace(visit.reading, id=id)
         reading.returns = any(c.visit.id == id and c.report.id != report_id for c in peer.behaviour.history.latest())
@@ -63,7 +57,7 @@ async def add_visit(request: web.Request) -> web.Response:
 
 @routes.get("/api/pages")
 async def listing(request: web.Request) -> web.Response:
-    return reply({"pages": list(map(structs.asdict, await pages_of(peer_of(request)).listed()))})
+    return reply({"pages": list(map(structs.asdict, await peer_of(request).pages.listed()))})
 
 
 @routes.post("/api/pages/erase")
@@ -72,7 +66,7 @@ async def erase(request: web.Request) -> web.Response:
     peer, what = peer_of(request), await body(request, Erasure)
     if bool(what.url) == what.everything:
         raise BadInput("say what to erase: either url or everything")
-    pages = pages_of(peer)
+    pages = peer.pages
     id = pages.id_of(what.url) if what.url else None
     for report in {click.report.id for click in peer.behaviour.history.latest() if click.visit.id == id}:
         await peer.behaviour.erase(report_id=report)

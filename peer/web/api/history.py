@@ -73,6 +73,7 @@ async def pending(request: web.Request) -> web.Response:
 async def keep(request: web.Request) -> web.Response:
     behaviour, keeping = peer_of(request).behaviour, await body(request, Keeping)
     await behaviour.keep(paused=keeping.paused, retention_days=keeping.retention_days)
+    await peer_of(request).pages.erase(behaviour.oldest_kept)
     return reply({"paused": behaviour.paused, "retention_days": behaviour.retention_days})
 
 
@@ -86,6 +87,8 @@ async def erase(request: web.Request) -> web.Response:
         raise NotFound("there is no such report; `spina history` lists their ids")
     if what.everything:
         await peer.behaviour.visits.unbookmark(None)
+    if what.report_id is None:
+        await peer.pages.erase(math.inf if what.before is None else what.before)
     peer.searcher.recent.clear()
     return reply({"erased": erased, "note": my_data.ERASE_NOTE})
 

@@ -55,7 +55,6 @@ $("#erase").onclick = async () => {
   const what = h("p", "Your searches, visits, bookmarks and the extension’s pages are removed from the files on this computer. This cannot be undone.");
   if (!(await ask("Erase everything?", "Erase", what))) return;
   forgetAll();
-  await post("/api/pages/erase", { everything: true });
   const { note } = await post("/api/history/erase", { everything: true });
   fill($("#erased"), `Erased. ${note}`);
   await show();
