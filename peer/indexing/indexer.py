@@ -11,7 +11,8 @@ from pathlib import Path
 from peer.extraction.workers import WorkerFailed, Workers
 from peer.indexing.ignoring import IGNORE_FILE
 from peer.indexing.packer import Packer
-from peer.indexing.planning import Plan, Planner, Retry, may_work_now
+from peer.indexing.passes import Pass, never, overruled, unclaimed
+from peer.indexing.planning import Plan, Planner, may_work_now
 from peer.indexing.reading import read_files
 from peer.indexing.watching import Watcher
 from peer.settings import Folder, folder_of
@@ -31,10 +32,6 @@ _RESCAN_SHARE = 1 / 400
 """Timed rescans take at most this share of one core."""
 
 log = logging.getLogger(__name__)
-
-
-def _never(skipped: bytes) -> bool:
-    return False
 
 
 @dataclass
@@ -64,12 +61,8 @@ class Indexer:
         self._on_change = on_change
         self._configuring = asyncio.Lock()
         self._planning = asyncio.Lock()
-        self._passes: set[asyncio.Task[None]] = set()
-        self._claimed: set[int] = set()
-        self._contested: set[str] = set()
-        self._targets: set[str] = set()
-        self._busy = {SHARED: 0, PRIVATE: 0}
-        self._unplanned = 0
+        self._passes: dict[Pass, asyncio.Task[None]] = {}
+        self._queued: set[str] = set()
         self._scan_seconds = 0.0
         self._timer: asyncio.Task[None] | None = None
         self._tidying = Chore(self._tidy)
@@ -82,12 +75,14 @@ class Indexer:
 
     @property
     def ready(self) -> bool:
-        return not (self._unplanned or any(self._busy.values()) or self.problem or self._configuring.locked())
+        return not (self.problem or self._configuring.locked() or any(job.busy for job in self._passes))
 
     @property
     def sharing_ready(self) -> bool:
         """Work on private folders never shows here, since the network is told this."""
-        return not self._busy[SHARED]
+        if self._configuring.locked():
+            return not any(folder.shared for folder in self._planner.folders)
+        return not any(job.sharing for job in self._passes)
 
     async def configure(self, folders: list[Folder], languages: tuple[str, ...], rescan_seconds: float = 0) -> None:
         """On return, whatever is no longer shared is off the shared shelf, and what was removed is off the disk."""
@@ -96,21 +91,16 @@ class Indexer:
             self.languages = languages
             self._planner = Planner(folders, self._home, analysis_name(languages), self._secret)
             self.states = {folder.path: self.states.get(folder.path, FolderState()) for folder in folders}
-            self._busy[SHARED] += (sharing := any(folder.shared for folder in folders))
-            async with self._index.writing:
-                removed, unshared = await self._index.read_aside(self._disowned, folders)
-            if unshared:
-                await self._index.withdraw(unshared, PRIVATE)
-            if removed:
-                await self._index.remove(removed)
-                await self._index.tidy(self._run_long, purge=True)
             for path in self.watchers.keys() - self.states.keys():
                 self.watchers.pop(path).stop()
-            self._start_pass(None, announced=sharing, retry=may_work_now)
-            self._timer = asyncio.create_task(self._rescan_now_and_then(rescan_seconds))
+            try:
+                await self._disown(folders)
+            finally:
+                self._start(Pass(retry=may_work_now, announced=any(folder.shared for folder in folders)))
+                self._timer = asyncio.create_task(self._rescan_now_and_then(rescan_seconds))
 
     async def scan(self, targets: Collection[str] | None = None, *, retry: bool = False) -> None:
-        await asyncio.wait([self._start_pass(targets, retry=bool if retry else _never)])
+        await asyncio.wait([self._start(Pass(None if targets is None else set(targets), bool if retry else never))])
 
     async def purge(self) -> None:
         await self._index.tidy(self._run_long, purge=True)
@@ -123,12 +113,20 @@ class Indexer:
         for watcher in self.watchers.values():
             await asyncio.to_thread(watcher.join)
 
-    def _disowned(self, folders: list[Folder]) -> tuple[list[File], list[File]]:
-        placed = [
-            (file, folder_of(os.fsdecode(file.path), folders)) for file in files_under(self._index.database.reader, b"")
-        ]
-        unshared = [file for file, folder in placed if folder and not folder.shared and file.shelf == SHARED]
-        return [file for file, folder in placed if not folder], unshared
+    async def _disown(self, folders: list[Folder]) -> None:
+        def disowned() -> tuple[list[File], list[File]]:
+            files = files_under(self._index.database.reader, b"")
+            placed = [(file, folder_of(os.fsdecode(file.path), folders)) for file in files]
+            unshared = [file for file, folder in placed if folder and not folder.shared and file.shelf == SHARED]
+            return [file for file, folder in placed if not folder], unshared
+
+        async with self._index.writing:
+            removed, unshared = await self._index.read_aside(disowned)
+        if unshared:
+            await self._index.withdraw(unshared, PRIVATE)
+        if removed:
+            await self._index.remove(removed)
+            await self.purge()
 
     async def _tidy(self) -> None:
         await self._index.tidy(self._run_long)
@@ -138,12 +136,12 @@ class Indexer:
         await self._workers.run(function, *arguments, seconds=1800)
 
     async def _stop_passes(self) -> None:
-        while tasks := [task for task in (*self._passes, self._timer) if task and not task.done()]:
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
-        self._timer = None
-        self._busy, self._unplanned, self._claimed, self._targets = {SHARED: 0, PRIVATE: 0}, 0, set(), set()
+        timer, self._timer = self._timer, None
+        if timer:
+            timer.cancel()
+        while self._passes:
+            await _cancel(list(self._passes.values()))
+        self._queued = set()
 
     def _heard(self, paths: set[str]) -> None:
         # The home may lie in a watched folder, and its databases change with every pass.
@@ -151,10 +149,9 @@ class Indexer:
         paths = {path for path in paths if folder_of(path, folders) is not home}
         paths = {str(Path(path).parent) if path.endswith(IGNORE_FILE) else path for path in paths}
         if paths and self._timer:
-            waiting = bool(self._targets)
-            self._targets |= paths
-            if not waiting:
-                self._start_pass(self._targets)
+            if not self._queued:
+                self._start(Pass(self._queued))
+            self._queued.update(paths)
 
     async def _rescan_now_and_then(self, seconds: float) -> None:
         last = time.monotonic()
@@ -162,90 +159,78 @@ class Indexer:
             await asyncio.sleep(min(seconds or 2, 2))
             due = time.monotonic() - last > (seconds or max(_SHORTEST_RESCAN, self._scan_seconds / _RESCAN_SHARE))
             if not self._passes and (due or await asyncio.to_thread(self._replugged)):
-                await asyncio.wait([self._start_pass(None, quiet=True)])
+                await asyncio.wait([self._start(Pass(quiet=True))])
                 last = time.monotonic()
 
     def _replugged(self) -> bool:
         return any(watcher.outdated for watcher in list(self.watchers.values()))
 
-    def _start_pass(
-        self, targets: Collection[str] | None, *, announced: bool = False, quiet: bool = False, retry: Retry = _never
-    ) -> asyncio.Task[None]:
-        """A `quiet` pass leaves the peer ready unless it finds work. An `announced` one is counted as shared work."""
-        self._unplanned += not quiet
-        task = asyncio.create_task(self._pass(targets, announced, quiet, retry))
-        self._passes.add(task)
-        task.add_done_callback(self._passes.discard)
+    def _start(self, job: Pass) -> asyncio.Task[None]:
+        task = self._passes[job] = asyncio.create_task(self._run(job))
+        task.add_done_callback(lambda _: self._forget(job))
         return task
 
-    async def _pass(self, targets: Collection[str] | None, announced: bool, quiet: bool, retry: Retry) -> None:
-        work: dict[str, tuple[list[File], list[File]]] = {}
-        try:
-            try:
-                async with self._planning:
-                    work = await self._plan(targets, retry)
-            finally:
-                self._unplanned -= not quiet
-                self._busy[SHARED] -= announced
+    def _forget(self, job: Pass) -> None:
+        del self._passes[job]
+        if job.work or (job.announced and not job.planned):
+            job.end()
             self._on_change()
-            for shelf in list(work):
-                restate, read = work[shelf]
-                async with Packer(self._index, self._workers, shelf, self.languages, self._count) as packer:
-                    for file in restate:
+
+    async def _run(self, job: Pass) -> None:
+        try:
+            async with self._planning:
+                if job.targets is self._queued:
+                    self._queued = set()
+                await self._plan(job)
+            self._on_change()
+            for work in list(job.work):
+                async with Packer(self._index, self._workers, work.shelf, self.languages, self._count) as packer:
+                    for file in work.restate:
                         await packer.restate(file)
-                    await read_files(read, packer, self._workers)
-                self._release(shelf, work)
-            self.problem = "" if targets is None else self.problem
+                    await read_files(work.read, packer, self._workers)
+                job.end(1)
+                self._on_change()
+            self.problem = "" if job.targets is None else self.problem
             self._tidying.nudge()
         except Exception as error:
             problem = f"indexing has stopped for now: {error}"
             if problem != self.problem:
                 log.warning(problem, exc_info=not isinstance(error, SpinaError | WorkerFailed))
             self.problem = problem
-            for shelf in list(work):
-                self._release(shelf, work)
 
-    async def _plan(self, targets: Collection[str] | None, retry: Retry) -> dict[str, tuple[list[File], list[File]]]:
-        if targets is self._targets:
-            self._targets = set()
-        if targets is None or len(targets) > _MANY_TARGETS:
-            targets = None
-            await self._watch()
-        began, index, planner = time.monotonic(), self._index, self._planner
-        claimed = set(self._claimed)
-        plan = await index.read_aside(lambda: planner.plan(index.database.reader, targets, retry))
-        self._scan_seconds = time.monotonic() - began if targets is None else self._scan_seconds
-        self._take_stock(plan, targets)
-
-        def free(files: list[File]) -> list[File]:
-            self._contested.update(os.fsdecode(file.path) for file in files if file.id in claimed)
-            return [file for file in files if file.id not in claimed]
-
+    async def _plan(self, job: Pass) -> None:
+        while True:
+            others = {work: other for other in self._passes for work in other.work}
+            plan = await self._survey(job)
+            wrong = await asyncio.to_thread(overruled, others, plan, job.targets) if others else []
+            if not wrong:
+                break
+            for work in wrong:
+                job.take_over(others[work])
+            await _cancel([self._passes[others[work]] for work in wrong if others[work] in self._passes])
         if plan.withdraw:
-            await index.withdraw(plan.withdraw, PRIVATE)
-        if removed := free(plan.remove):
-            await index.remove(removed)
-        restate, read = free(plan.restate), free(plan.read)
-        if not any(count > (shelf == SHARED) for shelf, count in self._busy.items()):
-            self.progress = Progress()
-        self.progress.files_total += len(restate) + len(read)
-        self._claimed.update(file.id for file in (*restate, *read))
-        # What the other pass is working from may be out of date, so all that was heard is looked at again after it.
-        self._contested.update(targets or () if claimed else ())
-        work = {}
-        for shelf in (SHARED, PRIVATE):
-            files = [file for file in restate if file.shelf == shelf], [file for file in read if file.shelf == shelf]
-            if any(files):
-                work[shelf] = files
-                self._busy[shelf] += 1
-        return work
+            await self._index.withdraw(plan.withdraw, PRIVATE)
+        if removed := unclaimed(plan.remove, others):
+            await self._index.remove(removed)
+        job.take_on(unclaimed(plan.restate, others), unclaimed(plan.read, others))
+        self.progress = self.progress if others else Progress()
+        self.progress.files_total += sum(len(work.files) for work in job.work)
+        # What another pass is working from may be out of date, so the same places are looked at again after it.
+        places = set(self.states) if job.targets is None else job.targets
+        for work in others:
+            work.ended.add_done_callback(lambda _: self._heard(places))
 
-    def _release(self, shelf: str, work: dict[str, tuple[list[File], list[File]]]) -> None:
-        self._claimed.difference_update(file.id for files in work.pop(shelf) for file in files)
-        self._busy[shelf] -= 1
-        contested, self._contested = self._contested, set()
-        self._heard(contested)
-        self._on_change()
+    async def _survey(self, job: Pass) -> Plan:
+        if job.targets is None or len(job.targets) > _MANY_TARGETS:
+            job.targets = None
+            await self._watch()
+        index, planner = self._index, self._planner
+        async with index.writing:  # The last change of a pass that was stopped may still be under way.
+            began = time.monotonic()
+        plan = await index.read_aside(lambda: planner.plan(index.database.reader, job.targets, job.retry))
+        self._scan_seconds = time.monotonic() - began if job.targets is None else self._scan_seconds
+        self._take_stock(plan, job.targets)
+        return plan
 
     async def _watch(self) -> None:
         for path in self.states:
@@ -269,3 +254,10 @@ class Indexer:
         self.progress.documents_done += documents
         if any(len(shelf.segments) > _MANY_SEGMENTS for shelf in self._index.shelves.values()):
             self._tidying.nudge()
+
+
+async def _cancel(tasks: Collection[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    if tasks:
+        await asyncio.wait(tasks)

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import shutil
 import sqlite3
@@ -6,9 +7,15 @@ from contextlib import closing
 
 import pytest
 
+from peer.extraction.workers import Workers
+from peer.indexing.indexer import Indexer
+from peer.indexing.reading import read_files
 from peer.indexing.walking import FORBIDDEN, Walk
 from peer.settings import Folder
 from protocol.errors import NotFound
+from storage.home import Home
+from storage.index.index import Index
+from storage.index.shelf import SHARED
 from tests.harness import wait_for, write_files, write_records
 
 KEY = "-----BEGIN PRIVATE KEY-----\nMC4CAQAwBQYDK2VwBCIEIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\n"
@@ -173,3 +180,55 @@ def test_the_sample_files_are_found_by_their_phrases(lab, shared_data):
             assert reasons[name] == "password"
         else:
             assert reasons.get(name) == (None if shutil.which("tesseract") else "no text")
+
+
+@pytest.fixture
+async def stalled(tmp_path, monkeypatch):
+    """An indexer of one shared folder, whose passes plan freely but read nothing until `go` is set."""
+    home, go = Home(write_files(tmp_path / "home", {})), asyncio.Event()
+    folder = write_files(tmp_path / "shared", {"a.txt": "first"})
+
+    async def read_when_told(*arguments):
+        await go.wait()
+        await read_files(*arguments)
+
+    async def until(condition):
+        async with asyncio.timeout(30):
+            while not condition():
+                await asyncio.sleep(0.01)
+
+    monkeypatch.setattr("peer.indexing.indexer.read_files", read_when_told)
+    index, workers = await Index.open(home.path), Workers()
+    indexer = Indexer(index, workers, home, lambda: None)
+    await indexer.configure([Folder(str(folder), shared=True)], ("en",))
+    await until(lambda: indexer.progress.files_total)
+    yield indexer, index, folder, go, until
+    await indexer.close()
+    await workers.close()
+    await index.close()
+
+
+async def test_a_file_that_is_ignored_in_the_middle_of_a_scan_is_never_shared(stalled):
+    indexer, index, folder, go, until = stalled
+    (folder / ".spinaignore").write_text("a.txt")
+    await indexer.scan([str(folder)])
+    go.set()
+    await until(lambda: indexer.ready)
+    assert not index.shelf(SHARED).version
+
+
+async def test_overlapping_passes_never_give_one_path_two_documents(stalled):
+    indexer, index, folder, go, until = stalled
+    go.set()
+    await until(lambda: indexer.ready)
+    (folder / "a.txt").rename(folder / "b.txt")
+    await indexer.scan()
+    await until(lambda: indexer.ready)
+    go.clear()
+    # The id of this path went with the file that was renamed, so each plan makes up a new one.
+    write_files(folder, {"a.txt": "second"})
+    scans = [asyncio.create_task(indexer.scan()) for _ in range(2)]
+    await asyncio.wait(scans, timeout=5, return_when=asyncio.FIRST_COMPLETED)
+    go.set()
+    await until(lambda: indexer.ready)
+    assert index.shelf(SHARED).documents == 2
