@@ -42,16 +42,16 @@ def exposure_of(folder: Folder, folders: list[Folder]) -> Exposure:
     )
 
 
-async def put(peer: Peer, path: str, *, shared: bool, mirror: bool, address: str, dry_run: bool) -> Exposure | None:
-    """Adds a folder or changes it. One whose drive is away can still be made private."""
+async def put(peer: Peer, path: str, *, shared: bool, mirror: bool, address: str | None, dry_run: bool) -> Exposure | None:
+    """Adds a folder or changes it. One whose drive is away can still be made private. An `address` of None is kept."""
     known = _known(peer, path)
     if known and not (shared or mirror):
         folder = Folder(known.path, inode=known.inode)
     else:
-        folder = Folder.checked(known.path if known else path, shared=shared, mirror=mirror, address=address)
+        folder = Folder.checked(known.path if known else path, shared=shared, mirror=mirror, address=address or "")
     exposure = await asyncio.to_thread(exposure_of, folder, peer.settings.folders) if folder.shared else None
     if not dry_run:
-        peer.settings.put(folder)
+        peer.settings.put(folder, keep_address=address is None)
         await peer.apply_settings()
     return exposure
 

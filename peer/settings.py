@@ -96,10 +96,10 @@ class Settings(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     def own_name(self) -> str:
         return self.name[:60] or host_name()
 
-    def put(self, folder: Folder) -> None:
+    def put(self, folder: Folder, *, keep_address: bool = True) -> None:
         """A folder that was there keeps its address, confirmations and publication for as long as it stays shared."""
         for old in self.folders:
             if old.path == folder.path and folder.shared:
-                folder.address, folder.confirmed = folder.address or old.address, folder.confirmed or old.confirmed
-                folder.published = old.published
+                folder.address = old.address if keep_address and not folder.address else folder.address
+                folder.confirmed, folder.published = folder.confirmed or old.confirmed, old.published
         self.folders = [*(old for old in self.folders if old.path != folder.path), folder]

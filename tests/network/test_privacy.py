@@ -97,6 +97,9 @@ def test_sharing_says_what_it_exposes_and_unsharing_is_at_once(network, tmp_path
     owner.run("folders", "confirm", folder / "tight.txt")
     owner.wait()
     assert sorted(other.names("narwhal")) == ["big.txt", "tight.txt"]
+    owner.api.post("/api/folders", {"path": str(folder), "shared": True, "address": ""})
+    owner.wait()
+    assert [found["url"] for found in other.search("narwhal")["hits"]] == ["", ""]
 
     owner.api.post("/api/folders", {"path": str(folder), "shared": False})
     reply = other.search("narwhal")
