@@ -48,6 +48,11 @@ class Copy:
         (folder / "files").mkdir(0o700, parents=True, exist_ok=True)
         return cls(Path(os.path.realpath(folder)), await Index.open(folder), workers, languages)
 
+    @property
+    def ready(self) -> bool:
+        """It has copied all that it can for now, and the ultra-peer has its summary."""
+        return bool(self._standing.analysis and self._offering and self._offering.current)
+
     async def keep(self, link: Link, order: KeepMirror, quota: int) -> None:
         """What the owner took back is gone when this returns. What is new follows in the background."""
         await self._stop()

@@ -22,16 +22,20 @@ class MirrorHolder:
         self._turn = asyncio.Lock()
         self._link: Link | None = None
         self.copies: dict[str, Copy] = {}
-        self.ready = True
+        self._instructed = True
+
+    @property
+    def ready(self) -> bool:
+        return self._instructed and all(copy.ready for copy in self.copies.values())
 
     async def connected(self, link: Link) -> None:
         """A peer that has stopped holding mirrors offers no room, so that they move elsewhere."""
         self._link = link
         if self._quota or self._folder.exists():
-            self.ready = False
+            self._instructed = False
             with suppress(SpinaError):
                 await link.request(OfferMirrors(self._quota), 600)
-            self.ready = True
+            self._instructed = True
 
     async def keep(self, order: KeepMirror) -> None:
         if not (self._quota and self._link and order.owner.isascii() and order.owner.isalnum()):
