@@ -79,6 +79,9 @@ class Subscriber:
 
     def receive(self, message: Publish) -> bool:
         """Whether the summary is now a new one."""
+        if self.number and not message.base:
+            # A mirror that was erased and is held again starts afresh on the same link.
+            self.summary, self.number, self._parts = Summary(), 0, []
         if message.base != self.number:
             raise Violation(f"a delta from summary {message.base}, but the last one was {self.number}")
         self._parts.append(_changes(message))

@@ -56,7 +56,7 @@ def test_a_mirror_stands_in_follows_changes_and_is_erased(network):
     away(owner, colleague)
     holder.start().wait()
     assert not files_holding(holder.home, "crevasse")
-    wait_for(lambda: sorted(colleague.names("glacier")) == ["c.txt", "r1"])
+    assert sorted(colleague.names("glacier")) == ["c.txt", "r1"]
 
     hub.run("members", "revoke", "owner")
     wait_for(lambda: not list(holder.home.glob("mirrors/*")), "the revoked owner's mirror to be erased")
@@ -64,7 +64,13 @@ def test_a_mirror_stands_in_follows_changes_and_is_erased(network):
 
 
 def test_a_transfer_resumes_and_a_quota_holds(network, lab):
-    _, owner, colleague, holder, _ = network
+    _, owner, colleague, holder, papers = network
+    # A mirror that ends and begins again does not cost the holder its connection.
+    for path in (papers, lab.folder / "r.jsonl"):
+        owner.api.post("/api/folders", {"path": str(path), "shared": True})
+    wait_for(lambda: not list(holder.home.glob("mirrors/*")))
+    owner.api.post("/api/folders", {"path": str(papers), "mirror": True})
+    assert owner.wait() and "Not connected" not in holder.log.read_text()
     holder.stop()
     big = max(holder.home.glob("mirrors/*/files/*"), key=lambda path: path.stat().st_size)
     whole = big.read_bytes()
