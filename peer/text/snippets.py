@@ -1,16 +1,19 @@
 """Marks where a query matches a text, and cuts out the best part."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from os.path import commonprefix
 
 from peer.text.analyser import stems, term_of
-from peer.text.words import Word, token_pattern, words_of
+from peer.text.words import JOINERS, Word, token_pattern, words_of
 from protocol.search import Query
 
 SNIPPET_CHARACTERS = 240
 _LEAD = 60
+_JOINING = set(JOINERS)
+# A text's outline has one byte for each character: its words in lower case, and `?` for whatever is beyond ASCII.
+_WORDS = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()
+_WORDS_AND_MORE = _WORDS[: ord("?")] + b"?" + _WORDS[ord("?") + 1 :]
 
 Span = tuple[int, int]
 
@@ -22,18 +25,23 @@ def _analysed(token: str, language: str) -> tuple[tuple[int, ...], list[Word]]:
 
 
 class Highlighter:
-    """If the `spellings` of each term are known, only the parts of a text that look like one need analysing."""
+    """If the `spellings` of each term are known, plain words are simply looked for, and only the rest is analysed."""
 
     def __init__(self, query: Query, spellings: Sequence[Sequence[str]] | None = None) -> None:
-        self._needles: set[bytes] | None = None
-        if spellings is not None and not query.phrases:
-            starts = [*query.prefixes, *(commonprefix(list(words)) for words in spellings if words)]  # noqa: RUF071
-            # Beyond ASCII, a word as written may look nothing like its folded form.
-            self._needles = {_outline(start) for start in starts} | {b"?"} if all(starts) else None
         self._terms = {term for term, _ in query.terms}
         self._prefixes = tuple(query.prefixes)
         self._phrases = query.phrases
         self._quoted = {word for phrase in self._phrases for word in phrase}
+        self._plain: list[tuple[bytes, set[bytes], int]] | None = None
+        if spellings is None or self._prefixes or self._phrases:
+            return
+        plain = [{word.encode() for word in words if word.isascii()} for words in spellings]
+        if all(_JOINING.isdisjoint(word) for words in spellings for word in words):
+            self._plain = [
+                (b" " + commonprefix(list(words)), words, term)  # noqa: RUF071
+                for words, (term, _) in zip(plain, query.terms, strict=True)
+                if words
+            ]
 
     def spans(self, text: str, language: str) -> list[Span]:
         return _joined(self._matches(text, language))
@@ -58,10 +66,27 @@ class Highlighter:
 
     def _matches(self, text: str, language: str) -> list[tuple[int, int, int]]:
         """The start and end of each match, and what it matches: a term, or below zero a phrase."""
+        if self._plain is None:
+            return sorted(self._analyse(text, language, 0, len(text)))
+        matches, simple = [], text.isascii()
+        outline = b" " + text.encode("ascii", "replace").translate(_WORDS if simple else _WORDS_AND_MORE) + b" "
+        for start, words, term in self._plain:
+            end = 0
+            while 0 <= (at := outline.find(start, end)) < len(text):
+                end = outline.find(b" ", at + 1)
+                if outline[at + 1 : end] in words:
+                    matches.append((at, end - 1, term))
+        end = 0
+        while not simple and (at := outline.find(b"?", end)) >= 0:
+            end = outline.find(b" ", at)
+            matches += self._analyse(text, language, outline.rfind(b" ", 0, at), end - 1)
+        return sorted(matches)
+
+    def _analyse(self, text: str, language: str, start: int, end: int) -> list[tuple[int, int, int]]:
         matches = []
         plain, missed = not (self._prefixes or self._phrases), self._terms.isdisjoint
         placed: list[tuple[str, int, int]] = []
-        for token in self._tokens(text):
+        for token in token_pattern(text).finditer(text, start, end):
             terms, words = _analysed(token[0], language)
             if plain and missed(terms):
                 continue
@@ -76,29 +101,13 @@ class Highlighter:
             for first in range(len(spelt) if phrase else 0):
                 if spelt[first] == phrase[0] and spelt[first : first + len(phrase)] == phrase:
                     matches.append((placed[first][1], placed[first + len(phrase) - 1][2], -number))
-        return sorted(matches)
-
-    def _tokens(self, text: str) -> Iterable[re.Match[str]]:
-        find = token_pattern(text).finditer
-        if self._needles is None:
-            return find(text)
-        outline, stretches = _outline(text) + b" ", set()
-        for needle in self._needles:
-            at = outline.find(needle)
-            while at >= 0:
-                end = outline.find(b" ", at)
-                stretches.add((outline.rfind(b" ", 0, at) + 1, end))
-                at = outline.find(needle, end + 1)
-        return [token for start, end in stretches for token in find(text, start, end)]
-
-
-def _outline(text: str) -> bytes:
-    """One byte for each character."""
-    return text.encode("ascii", "replace").lower()
+        return matches
 
 
 def _densest(matches: list[tuple[int, int, int]]) -> int:
     best, where = 0, 0
+    if matches and matches[-1][0] - matches[0][0] < SNIPPET_CHARACTERS - 1.5 * _LEAD:
+        return matches[0][0]
     for first, (start, _, _) in enumerate(matches):
         near = {what for at, _, what in matches[first : first + 30] if at < start + SNIPPET_CHARACTERS - 1.5 * _LEAD}
         if (worth := len(near) + 100 * (min(near) < 0)) > best:

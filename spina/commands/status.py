@@ -52,6 +52,8 @@ def _peer_lines(status: dict[str, Any]) -> list[str]:
     if meaning := status["meaning"]:
         done = f"{meaning['embedded']:,} of {meaning['documents']:,} documents"
         lines.append(f"Meaning: {meaning['state']}, {done} {meaning.get('problem', '')}")
+    if cluster := status.get("opensearch"):
+        lines.append(f"OpenSearch: {cluster['documents']:,} documents there, {cluster['waiting']:,} still to go")
     if status["mirror_holder"]:
         lines.append(f"Mirrored on: {status['mirror_holder']}")
     if status["mirrors_held"]:

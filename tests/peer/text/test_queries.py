@@ -2,7 +2,7 @@ from statistics import mean
 
 import click
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.files import pdf
@@ -166,6 +166,7 @@ def test_the_index_sees_the_same_words_as_a_query(text):
     assert [words.words[number] for number in words.occurrences] == expected
 
 
+@settings(max_examples=500)
 @given(texts, st.data())
 def test_knowing_the_spellings_changes_no_highlight(text, data):
     held = list(content_words(text))
