@@ -42,7 +42,9 @@ def exposure_of(folder: Folder, folders: list[Folder]) -> Exposure:
     )
 
 
-async def put(peer: Peer, path: str, *, shared: bool, mirror: bool, address: str | None, dry_run: bool) -> Exposure | None:
+async def put(
+    peer: Peer, path: str, *, shared: bool, mirror: bool, address: str | None, dry_run: bool
+) -> Exposure | None:
     """Adds a folder or changes it. One whose drive is away can still be made private. An `address` of None is kept."""
     known = _known(peer, path)
     if known and not (shared or mirror):
@@ -61,11 +63,17 @@ async def remove(peer: Peer, path: str) -> None:
         raise NotFound(f"{path} is not one of this peer's folders; `spina folders` lists them")
     others = [other for other in peer.settings.folders if other is not folder]
     outer = folder_of(folder.path, others)
-    if outer and outer.shared and not folder.shared and Path(folder.path).exists():
-        raise BadInput(
-            f"{path} is inside the shared folder {readable(outer.path)}, so removing it would share it; "
-            "leave it out with .spinaignore and keep it listed, or share it"
-        )
+    if outer and outer.shared and not folder.shared:
+        if Path(folder.path).exists():
+            raise BadInput(
+                f"{path} is inside the shared folder {readable(outer.path)}, so removing it would share it; "
+                "leave it out with .spinaignore and keep it listed, or share it"
+            )
+        if names := await asyncio.to_thread(_held_only_by, folder, outer, others):
+            raise BadInput(
+                f"{path} has been renamed, so removing it would share {min(names)}; "
+                "first make it private under its new name, or confirm its files"
+            )
     peer.settings.folders = others
     await peer.apply_settings()
 
@@ -81,6 +89,11 @@ async def confirm(peer: Peer, path: str) -> int:
         raise NotFound(f"nothing at {path} is held back; `spina status` lists what is")
     await peer.apply_settings()
     return count
+
+
+def _held_only_by(private: Folder, outer: Folder, others: list[Folder]) -> set[str]:
+    now, after = (Walk(outer, folders).run().found.values() for folders in ([*others, private], others))
+    return {file.name for file in now if file.held} & {file.name for file in after if file.shared}
 
 
 def _known(peer: Peer, path: str) -> Folder | None:

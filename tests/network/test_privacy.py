@@ -1,6 +1,6 @@
 import pytest
 
-from protocol.errors import NotFound
+from protocol.errors import BadInput, NotFound
 from tests.harness import files_holding, wait_for, write_files
 
 
@@ -76,6 +76,8 @@ def test_renaming_a_private_folder_inside_a_shared_one_does_not_share_it(network
     wait_for(lambda: any(folder["held"] for folder in owner.status()["folders"]))
     owner.wait()
     assert not other.names("quokkadiary")
+    with pytest.raises(BadInput, match="renamed/diary"):
+        owner.api.post("/api/folders/remove", {"path": str(owner.shared / "inner")})
     (owner.shared / "renamed").rename(owner.shared / "inner")
     assert "would share it" in owner.run("folders", "remove", owner.shared / "inner", check=False).stderr
 
