@@ -81,7 +81,7 @@ class Planner:
 
     def _file(self, number: int, path: str, found: Found) -> File:
         root = found.folder.path
-        folder = "" if root == path else readable(root.rpartition(os.sep)[2])
+        folder = "" if root == path else readable(root.rpartition(os.sep)[2] or root)  # A drive has no name.
         shelf = SHARED if found.shared else PRIVATE
         stamp = found.size, found.modified, found.inode
         return File(number, os.fsencode(path), *stamp, found.name, folder, found.address, shelf, self.analysis)

@@ -37,7 +37,7 @@ class Extract(msgspec.Struct):
     @property
     def has_bytes(self) -> bool:
         """Records are served from their text, and an export may hold fields that were never shared."""
-        return self.size >= 0 and not any(content.type == "record" for content in self.contents)
+        return bool(self.folder) and self.size >= 0 and not any(content.type == "record" for content in self.contents)
 
 
 def stamp_of(file: File) -> int:

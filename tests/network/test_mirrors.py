@@ -69,7 +69,8 @@ def test_a_transfer_resumes_and_a_quota_holds(network, lab):
     for path in (papers, lab.folder / "r.jsonl"):
         owner.api.post("/api/folders", {"path": str(path), "shared": True})
     wait_for(lambda: not list(holder.home.glob("mirrors/*")))
-    owner.api.post("/api/folders", {"path": str(papers), "mirror": True})
+    for path in (papers, write_records(lab.folder / "empty.jsonl", [])):
+        owner.api.post("/api/folders", {"path": str(path), "mirror": True})
     assert owner.wait() and "Not connected" not in holder.log.read_text()
     holder.stop()
     big = max(holder.home.glob("mirrors/*/files/*"), key=lambda path: path.stat().st_size)
