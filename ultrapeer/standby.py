@@ -30,6 +30,7 @@ class Standby:
         self._records = records
         self._settings = settings
         self._credentials = records.credentials
+        self._told: Notice | None = None
         self.leader: Leader | None = None
         self.ready = False
         self.problem = ""
@@ -89,11 +90,13 @@ class Standby:
             Ping: lambda _: None,
             **Replication.handlers(records),
         }
+        self._told = None
         link, notice = await credentials.connect([a for a in dict.fromkeys(known) if a not in own], hello, handlers)
-        self._take_notice(notice)
+        self._take_notice(self._told or notice)  # A newer one may have overtaken the greeting's.
         return link
 
     def _take_notice(self, notice: Notice) -> None:
+        self._told = notice
         self._records.note_term(notice.term)
         self._credentials.remember(notice)
 

@@ -29,6 +29,7 @@ class Uplink:
         self._listeners = listeners
         self._task: asyncio.Task[None] | None = None
         self._link: Link | None = None
+        self._told: Notice | None = None
         self.problem = ""
 
     @property
@@ -58,6 +59,7 @@ class Uplink:
     async def _run(self) -> None:
         credentials, pauses = self._credentials, back_off()
         while True:
+            self._told = None
             try:
                 link, notice = await credentials.connect(
                     credentials.notice.addresses, credentials.hello(), self._handlers
@@ -65,7 +67,7 @@ class Uplink:
                 self._link, self.problem, pauses = link, "", back_off()
                 log.info("Connected to the network as %s.", notice.your_name)
                 self._listeners.connected(link)
-                self._take_notice(notice)
+                self._take_notice(self._told or notice)  # A newer one may have overtaken the greeting's.
                 await self._stay(link)
             except SpinaError as error:
                 if isinstance(error, Revoked):
@@ -85,5 +87,6 @@ class Uplink:
         raise Unreachable(link.closed.result())
 
     def _take_notice(self, notice: Notice) -> None:
+        self._told = notice
         self._credentials.remember(notice)
         self._listeners.noticed()

@@ -1,11 +1,15 @@
 """The bounds asserted here are the product's own deadlines, not its speed."""
 
+import asyncio
 import signal
 import time
+from unittest.mock import Mock
 
 import pytest
 
+from peer.network.uplink import Listeners, Uplink
 from protocol.errors import Unreachable
+from protocol.membership import Notice
 from tests.harness import wait_for, write_records
 
 
@@ -100,3 +104,18 @@ def test_standbys_take_over_in_turn_and_give_way_again(lab):
     assert len(complete(newcomer)) == 2
     for node in lab.nodes:
         node.stop()
+
+
+async def test_the_greeting_does_not_undo_a_notice_that_overtook_it():
+    greeting, newer = Notice(addresses=["hub:1"]), Notice(addresses=["hub:1", "standby:1"])
+
+    async def connect(addresses, hello, handlers):
+        handlers[Notice](newer)  # As when both frames arrive in one read.
+        return Mock(), greeting
+
+    credentials, connected = Mock(connect=connect), asyncio.Event()
+    uplink = Uplink(credentials, {}, Listeners(lambda _: connected.set(), Mock(), Mock()))
+    uplink.start()
+    await connected.wait()
+    uplink.stop()
+    credentials.remember.assert_called_with(newer)
