@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 async def run_peer(home: Home, settings: Settings, invitation: Callable[[], Invitation | None], ultrapeer: str) -> None:
     credentials = Credentials(home)
+    home.secret("api-token")  # Before the first scan, which knows a home inside a shared folder by this file.
     if not credentials.enrolled and (invited := invitation()):
         _check_standby(settings, invited.role)
         await enrol(lambda: join_network(credentials, invited, settings.own_name))
