@@ -19,7 +19,7 @@ async def run_ultrapeer(
 ) -> None:
     if (home.path / "index.db").exists():
         raise BadInput(f"{home.path} is a peer's home; give the ultra-peer its own with --home")
-    credentials, name = Credentials(home), settings.name or host_name()
+    credentials, name = Credentials(home), settings.name[:60] or host_name()
     if not credentials.enrolled:
         if not (invited := invitation()):
             credentials.found_network(name)
