@@ -3,13 +3,16 @@ BIN := .venv/bin
 
 CORPUS ?= build/corpus
 
-.PHONY: demo test check bench lock
+.PHONY: demo test test-long check bench lock
 
 demo: .venv/installed
 	$(BIN)/spina demo
 
 test: .venv/installed
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 3 --dist loadfile -m "not long"
+
+test-long: .venv/installed
+	$(BIN)/pytest -q -n 2 -m long
 
 check: .venv/installed
 	$(BIN)/ruff check .

@@ -123,14 +123,17 @@ class Peer:
         return self.policy.languages if self.credentials.enrolled else self.settings.languages
 
     @property
+    def summarised(self) -> bool:
+        """Whether the ultra-peer has the current summary of what this peer shares."""
+        return bool(self._offering and self._offering.current)
+
+    @property
     def ready(self) -> bool:
         scanned = self.indexer.ready and self.indexer.languages == self.languages
         scanned &= not self.shipper or self.shipper.ready
         if not self.credentials.enrolled:
             return scanned
-        return (
-            scanned and bool(self._offering and self._offering.current) and self.mirrored.ready and self.mirrors.ready
-        )
+        return scanned and self.summarised and self.mirrored.ready and self.mirrors.ready
 
     @property
     def reader(self) -> Reader:

@@ -75,8 +75,9 @@ class Database:
     async def close(self) -> None:
         async with self._turn:
             self._closed = True
-            while self._readers:
-                self._readers.popitem()[1].close()
+            if own := self._readers.pop(threading.get_ident(), None):
+                own.close()
+            self._readers.clear()  # Closing one under a thread's query would crash, so each goes with its last user.
             await self._writer.close()
 
     def _check_open(self) -> None:

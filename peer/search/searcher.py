@@ -53,9 +53,12 @@ class Searcher:
             return SearchReply([], Network(), hint="Type a word to look for, or a filter such as type:pdf.")
         everywhere = (request.scope or peer.settings.scope) == "network" and peer.credentials.enrolled and query.scored
         search, gathering = self._search_for(request, query), Gathering(peer.library, peer.uplink)
+        summarised = not everywhere or peer.summarised
         candidates = await gathering.candidates(search, everywhere=everywhere)
         if not peer.indexer.ready:
             gathering.falls_short("This computer is still indexing.")
+        elif gathering.shared and not summarised:
+            gathering.falls_short("The network has not yet heard what this computer shares.")
 
         best, rest, situation = candidates[:RERANK_DEPTH], candidates[RERANK_DEPTH:], None
         if request.rank != "text" and not query.newest_first:

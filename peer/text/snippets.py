@@ -38,7 +38,7 @@ class Highlighter:
         plain = [{word.encode() for word in words if word.isascii()} for words in spellings]
         if all(_JOINING.isdisjoint(word) for words in spellings for word in words):
             self._plain = [
-                (b" " + commonprefix(list(words)), words, term)  # noqa: RUF071
+                (b" " + (commonprefix(list(words)) or b""), words, term)  # noqa: RUF071
                 for words, (term, _) in zip(plain, query.terms, strict=True)
                 if words
             ]

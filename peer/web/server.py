@@ -103,7 +103,9 @@ async def serving(peer: Peer) -> AsyncIterator[Access]:
                 await web.TCPSite(runner, settings.web_host, settings.port).start()
             except OSError as error:
                 address = join_address(settings.web_host, settings.port)
-                raise SpinaError(f"cannot listen on {address}: {error.strerror}; choose another --port") from None
+                raise SpinaError(
+                    f"cannot listen on {address}: {error.strerror}; choose another --port or --web-host"
+                ) from None
         host, settings.last_port = runner.addresses[0][:2]
         peer.url = http_url(host, settings.last_port)
         peer.save_settings()

@@ -61,9 +61,9 @@ def add(path: str) -> None:
 @click.option("--dry-run", is_flag=True, help="Only list what it would expose.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @click.option("--mirror", is_flag=True, help="Also keep a copy on an always-on peer.")
-@click.option("--address", default="", metavar="URL", help="Where colleagues reach the real files: smb:// or UNC.")
+@click.option("--address", metavar="URL", help="Where colleagues reach the real files: smb:// or UNC.")
 @home_option
-def share(path: str, dry_run: bool, yes: bool, mirror: bool, address: str) -> None:
+def share(path: str, dry_run: bool, yes: bool, mirror: bool, address: str | None) -> None:
     """Let every member search, read and download what is in a folder."""
     exposes = _post("", path, shared=True, address=address, dry_run=True)["exposes"]
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in exposes["types"].items())

@@ -7,9 +7,9 @@ from spina.cli import home_option
 @click.option("--role", type=click.Choice(["peer", "standby", "ultrapeer"]), default="peer", help="Of the new member.")
 @click.option("--person", default="", help="Whose device it is. Give each of a person's devices the same.")
 @click.option("--name", default="", help="What the new member is called (its own choice).")
-@click.option("--days", type=click.FloatRange(0, 365), default=7, help="Until it expires (7).")
+@click.option("--days", type=click.IntRange(0, 365), default=7, help="Until it expires (7).")
 @home_option
-def command(role: str, person: str, name: str, days: float) -> None:
+def command(role: str, person: str, name: str, days: int) -> None:
     """Print an invitation that lets one new member join. Run it on an ultra-peer."""
     import asyncio
 

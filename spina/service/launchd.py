@@ -3,12 +3,14 @@
 import os
 import plistlib
 import shlex
+import sys
 from pathlib import Path
 
 from spina.service.plan import Plan, Service
 
 
 def plan(service: Service) -> Plan:
+    assert sys.platform != "win32"
     label, domain = f"local.{service.name}", f"gui/{os.getuid()}"
     agent = Path.home() / "Library/LaunchAgents" / f"{label}.plist"
     bundle = Path.home() / "Applications" / f"{service.title}.app"

@@ -1,10 +1,13 @@
 import random
 
+import pytest
+
 from benchmarks.comparison import Comparison
 from benchmarks.measuring import Corpus
 from tests.harness import write_records
 
 
+@pytest.mark.long
 def test_the_comparison_runs_on_a_small_corpus_and_every_search_is_complete(tmp_path, capsys):
     chance, words = random.Random(0), [f"word{number}" for number in range(200)]
     records = [{"_id": str(n), "title": "", "text": " ".join(chance.choices(words, k=20))} for n in range(200)]

@@ -31,6 +31,7 @@ def english(shared_data):
     return records, queries
 
 
+@pytest.mark.long
 def test_six_collections_over_eight_peers_by_topic_and_at_random(lab, english):
     records, queries = english
     central = lab.peer("central", "--share", write_records(lab.folder / "all.jsonl", records))

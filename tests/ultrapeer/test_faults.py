@@ -6,6 +6,8 @@ import random
 import socket
 from contextlib import AsyncExitStack, suppress
 
+import pytest
+
 from peer.behaviour.behaviour import Behaviour
 from peer.behaviour.feedback import Feedback, Searched
 from peer.text.query import parse
@@ -24,8 +26,6 @@ from ultrapeer.founding import take_seat
 from ultrapeer.leader import Leader
 from ultrapeer.records import Records
 from ultrapeer.settings import Settings
-
-SCHEDULES = 200
 
 
 async def until(condition, what):
@@ -114,7 +114,8 @@ class Reader(Host):
                 link.close()
 
 
-async def test_sums_equal_what_was_acknowledged_after_kills_partitions_and_resends(tmp_path, monkeypatch):
+@pytest.mark.parametrize("schedules", [20, pytest.param(200, marks=pytest.mark.long)])
+async def test_sums_equal_what_was_acknowledged_after_kills_partitions_and_resends(tmp_path, monkeypatch, schedules):
     for name, seconds in (("GRACE_SECONDS", 0.002), ("TURN_SECONDS", 0.01), ("_RIVAL_SECONDS", 0.01)):
         monkeypatch.setattr(standby, name, seconds)
     monkeypatch.setattr(standby, "back_off", lambda: itertools.repeat(0.004))
@@ -146,7 +147,7 @@ async def test_sums_equal_what_was_acknowledged_after_kills_partitions_and_resen
             stack.push_async_callback(lambda reader=reader: reader.behaviour.close())
 
         document, reports, led = f"{hub.credentials.id}-{1:016x}", 0, 0
-        for seed in range(SCHEDULES):
+        for seed in range(schedules):
             chance, sending = random.Random(seed), {}
             for _ in range(4):
                 if (reader := chance.choice(readers)) not in sending or sending[reader].done():
@@ -181,4 +182,4 @@ async def test_sums_equal_what_was_acknowledged_after_kills_partitions_and_resen
             await until(settled, f"the ledgers to agree after schedule {seed}")
             for server in servers:
                 assert totals(server.records.features)[[SHOWN, OPENED]].tolist() == [reports, reports], seed
-        assert led > SCHEDULES / 4
+        assert led > schedules / 4

@@ -15,7 +15,7 @@ class Place(msgspec.Struct, forbid_unknown_fields=True):
 class Change(Place):
     shared: bool = False
     mirror: bool = False
-    address: str = ""
+    address: str | None = None
     dry_run: bool = False
 
 
