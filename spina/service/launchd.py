@@ -6,11 +6,13 @@ import shlex
 import sys
 from pathlib import Path
 
+from protocol.errors import SpinaError
 from spina.service.plan import Plan, Service
 
 
 def plan(service: Service) -> Plan:
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise SpinaError("launchd is macOS's, and this is Windows")
     label, domain = f"local.{service.name}", f"gui/{os.getuid()}"
     agent = Path.home() / "Library/LaunchAgents" / f"{label}.plist"
     bundle = Path.home() / "Applications" / f"{service.title}.app"
