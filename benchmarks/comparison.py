@@ -20,12 +20,13 @@ from storage.index.index import Index
 from storage.index.shelf import SHARED, Owner
 
 
-def lone_peer(network: LocalNetwork, *paths: Path) -> tuple[Node, float]:
-    """The peer, once it has settled, and the seconds from its launch until all was searchable."""
+def lone_peer(network: LocalNetwork, path: Path) -> tuple[Node, float]:
+    """The peer, once it has settled, and the seconds from its start-up until all was searchable."""
     network.nodes.append(peer := Node("peer", "peer", network.folder / f"node-{len(network.nodes)}"))
+    peer.start("--port", "0", "--no-browser", "--share", str(path))
+    network.wait(lambda: peer.answering, "the peer to start")
     began = time.perf_counter()
-    peer.start("--port", "0", "--no-browser", *(flag for path in paths for flag in ("--share", str(path))))
-    while not (peer.answering and peer.get("/api/status")["ready"]):
+    while not peer.get("/api/status")["ready"]:
         network.check()
         time.sleep(0.1)
     seconds = time.perf_counter() - began

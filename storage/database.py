@@ -32,7 +32,7 @@ class Database:
         writer = await aiosqlite.connect(path, isolation_level=None, timeout=30)
         await writer.executescript(
             f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'};"
-            "PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8000000;"
+            "PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8000000; PRAGMA cache_size = -16000;"
         )
         return cls(path, writer)
 
@@ -65,6 +65,12 @@ class Database:
                 for name in attached:
                     with suppress(sqlite3.OperationalError):
                         await self._writer.execute(f"DETACH {name}")
+
+    async def shrink(self) -> None:
+        """Empties the writer's cache, which is large for the sake of bulk changes."""
+        async with self._turn:
+            self._check_open()
+            await self._writer.execute_fetchall("PRAGMA shrink_memory")
 
     async def scrub(self) -> None:
         """Leave no trace of deleted rows: their pages are already zeroed, and this empties the log."""

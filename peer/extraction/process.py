@@ -17,6 +17,8 @@ from protocol.errors import SpinaError
 _TICK = 0.1
 _START = "import sys; sys.path[:] = sys.argv[1:]; from peer.extraction.worker import serve; serve()"
 # There is a worker on each core already.
+_KEEP_PAGES = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
+"""Otherwise glibc hands each large array's pages back, and the next array faults them in again."""
 _ONE_THREAD = dict.fromkeys(("OMP_THREAD_LIMIT", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 
 if sys.platform == "win32":
@@ -50,7 +52,7 @@ class WorkerProcess:
             *(sys.executable, "-P", "-c", _START, *sys.path),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
+            env=os.environ | _ONE_THREAD | _KEEP_PAGES,
             limit=limits.MB,
             start_new_session=True,
             creationflags=_FLAGS,

@@ -15,7 +15,7 @@ from peer.extraction.decoding import decode, encoding_of
 from peer.extraction.result import Skip, Unreadable
 from protocol.content import Content, Page
 
-_BATCH = 4 * limits.MB
+_BATCH = limits.MB
 _OVERHEAD = 100
 _SAMPLE = 2**16
 _ADVICE = 'Write each record on one line, as a JSON object with "_id", "title" and "text".'
@@ -34,7 +34,7 @@ _decode = msgspec.json.Decoder(_Record).decode
 
 
 def read_records(path: Path) -> Iterator[list[Content | Skip]]:
-    """Streams the records in batches of about 4 MB. A bad line gives a skip that names it."""
+    """Streams the records in batches of about 1 MB. A bad line gives a skip that names it."""
     with path.open("rb") as stream:
         yield from record_batches(stream)
 

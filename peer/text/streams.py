@@ -8,21 +8,16 @@ from numpy.typing import NDArray
 
 from geometry import vectors
 from geometry.arrays import Ints, offsets_of, spread
-from peer.text.lexicon import GAP, MARK, NO_WORD, Lexicon
-from peer.text.words import JOINERS
+from peer.text.lexicon import NO_WORD, Lexicon
+from peer.text.stretches import stretches_of
 from storage.index.inversion import Stream
-
-# No token crosses the other ASCII characters, so cutting at them changes nothing, and bytes do it very quickly.
-_KEPT = bytes(code for code in range(256) if code > 127 or chr(code).isalnum() or chr(code) in JOINERS)
-_SPACED = bytes(code if code in _KEPT else ord(" ") for code in range(256)).lower()
-_TEXTS_AT_ONCE = 500
 
 
 class Streamer:
     """None among the texts is a gap: an empty position that no phrase can cross. Mark i is where text i starts."""
 
     def __init__(self, texts: Sequence[str | None], languages: Sequence[str], lexicon: Lexicon) -> None:
-        stretches = _stretches(texts, lexicon)
+        stretches = stretches_of(texts, lexicon)
         edges = np.array(lexicon.edges)
         sizes = np.diff(edges).take(stretches)
         words = np.array(lexicon.members).take(spread(edges.take(stretches), sizes))
@@ -65,13 +60,3 @@ class Streamer:
     def stream(self, documents: NDArray[Any]) -> Stream:
         real = self._real.take(self._occurrences)
         return Stream(documents, self._words, self._terms, self._occurrences[real], self._positions[1:][real] - 1)
-
-
-def _stretches(texts: Sequence[str | None], lexicon: Lexicon) -> Ints:
-    """A few texts at a time, so that the pieces are still in the processor's cache when they are looked up."""
-    parts = []
-    for start in range(0, len(texts), _TEXTS_AT_ONCE):
-        encoded = [GAP if text is None else text.encode() for text in texts[start : start + _TEXTS_AT_ONCE]]
-        pieces = (b" " + MARK + b" ").join([*encoded, b""]).translate(_SPACED).replace(b". ", b"  ").split()
-        parts.append(np.fromiter(map(lexicon.__getitem__, pieces), np.intp, len(pieces)))
-    return np.concatenate(parts)

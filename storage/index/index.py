@@ -145,6 +145,7 @@ class Index:
             for name in list(self.shelves):
                 while chosen := next_merge(self.shelf(name).segments, purge=purge):
                     await self._merge(name, chosen, run)
+            await self.database.shrink()
             if purge:
                 await self._erase_unlisted()
                 await self.database.scrub()
