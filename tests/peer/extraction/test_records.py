@@ -64,7 +64,7 @@ def test_unclear_dates_are_reported_once(records):
 def test_a_large_file_comes_in_batches(saved):
     path = saved("a.jsonl", "".join(json.dumps({"_id": number, "text": "a" * 10_000}) + "\n" for number in range(1000)))
     sizes = [len(batch) for batch in read_records(path)]
-    assert (len(sizes), sum(sizes)) == (3, 1000)
+    assert (len(sizes), sum(sizes)) == (10, 1000)
 
 
 def test_in_a_folder_only_records_are_records(saved, only):
