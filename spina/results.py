@@ -1,12 +1,14 @@
 """Prints a search's reply. Every piece of it may be another member's text."""
 
+import datetime
 import json
-import time
 from typing import Any
 
 import click
 
 from spina.terminal import plain
+
+_EPOCH_DAY, _LAST_DAY = datetime.date(1970, 1, 1).toordinal(), datetime.date.max.toordinal()
 
 
 def print_json(value: object) -> None:
@@ -34,7 +36,8 @@ def print_results(reply: dict[str, Any], offset: int, *, why: bool) -> None:
 
 def _print_hit(place: int, hit: dict[str, Any], why: bool) -> None:
     page = f"page {hit['page']}" if hit["page"].isdigit() else hit["page"]
-    date = time.strftime("%Y-%m-%d", time.gmtime(hit["date"])) if 0 < hit["date"] < 2**35 else ""
+    day = _EPOCH_DAY + hit["date"] // 86_400
+    date = datetime.date.fromordinal(day).isoformat() if hit["date"] and 0 < day <= _LAST_DAY else ""
     places = ", ".join(f"{location['peer']}: {location['name']}" for location in hit["locations"])
     drafts = hit["drafts"] and f"{len(hit['drafts'])} similar"
     details = filter(None, [places, "private" * hit["private"], page, hit["author"], date, drafts])

@@ -137,13 +137,13 @@ def test_a_new_export_updates_records_by_id(peer, tmp_path):
         "title": "New",
         "text": "plover",
         "author": "Anon",
-        "date": "1999",
+        "date": "1887",
         "url": "https://example.org/a",
     }
     write_records(export, [{"_id": "a", "text": "superseded"}, record])
     hit = only_hit(peer, "plover", "a")
     assert (hit["id"], hit["title"], hit["author"], hit["url"]) == (id, "New", "Anon", record["url"])
-    assert not peer.names("superseded")
+    assert not peer.names("superseded") and "1887-01-01" in peer.run("search", "plover").stdout
 
 
 def test_a_restart_reads_nothing_again_and_a_new_language_rebuilds_from_stored_text(lab):
