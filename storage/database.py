@@ -1,6 +1,7 @@
 """One SQLite file: its migrations, its single writer and its readers."""
 
 import asyncio
+import gc
 import sqlite3
 import threading
 from collections.abc import AsyncIterator, Sequence
@@ -83,7 +84,10 @@ class Database:
             self._closed = True
             if own := self._readers.pop(threading.get_ident(), None):
                 own.close()
-            self._readers.clear()  # Closing one under a thread's query would crash, so each goes with its last user.
+            if self._readers:
+                # Closing one under a thread's query would crash, so the collector closes those that are not in use.
+                self._readers.clear()
+                gc.collect()
             await self._writer.close()
 
     def _check_open(self) -> None:
