@@ -1,11 +1,10 @@
 """What a peer contributes to its group's features, and how ledgers of them are copied between nodes."""
 
-from hashlib import blake2b
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from protocol.message import Count, Hash, Message, Name, Request
+from protocol.message import Count, Hash, Message, Name, Request, hash_of
 from protocol.policy import Policy
 
 FEATURES = (
@@ -27,12 +26,8 @@ TENTATIVE = "-tentative"
 Value = Annotated[int, Meta(ge=-(2**31), le=2**31)]
 
 
-def _hash(data: bytes, key: bytes = b"") -> int:
-    return int.from_bytes(blake2b(data, digest_size=8, key=key[:64]).digest()) >> 1
-
-
 def task_pool(task: str) -> int:
-    return _hash(task.encode(), b"task")
+    return hash_of(task.encode(), b"task")
 
 
 def pools(policy: Policy, stems: list[int], task: str) -> list[int]:
@@ -45,7 +40,7 @@ def pools(policy: Policy, stems: list[int], task: str) -> list[int]:
 
 
 def cell_key(policy: Policy, pool: int) -> int:
-    return _hash(pool.to_bytes(8), policy.cell_key)
+    return hash_of(pool.to_bytes(8), policy.cell_key[:64])
 
 
 def statement(key: int, document: str) -> bytes:

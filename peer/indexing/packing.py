@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from hashlib import blake2b
 from typing import Any
 
 import msgspec
@@ -14,6 +13,7 @@ from peer.text.lexicon import Lexicon
 from peer.text.streams import Streamer
 from peer.text.words import fold
 from protocol.content import Content
+from protocol.message import hash_of
 from storage.index.chunks import DOCUMENT
 from storage.index.inversion import invert
 from storage.index.parcel import Parcel
@@ -136,4 +136,4 @@ def _passages(text: str) -> Iterator[str]:
 
 
 def _hash(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) >> 1
+    return hash_of(text.encode())

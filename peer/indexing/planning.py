@@ -6,7 +6,6 @@ import shutil
 import sqlite3
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from hashlib import blake2b
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,6 +14,7 @@ import msgspec
 from peer.extraction import Skip
 from peer.indexing.walking import Found, Walk, readable
 from peer.settings import PAGES, Folder, folder_of
+from protocol.message import hash_of
 from storage.index.files import File, file_by_id, files_under
 from storage.index.shelf import PRIVATE, SHARED
 
@@ -88,7 +88,7 @@ class Planner:
 
     def _new_id(self, reader: sqlite3.Connection, path: str) -> int:
         """A file that comes back to its path gets its id back, and so its history. The secret keeps the path hidden."""
-        number = int.from_bytes(blake2b(os.fsencode(path), digest_size=8, key=self.secret.encode()).digest()) >> 1
+        number = hash_of(os.fsencode(path), self.secret.encode())
         return secrets.randbits(63) if file_by_id(reader, number) else number
 
 

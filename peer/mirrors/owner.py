@@ -3,7 +3,6 @@
 import asyncio
 import os
 from collections.abc import Callable
-from hashlib import blake2b
 
 import msgspec
 
@@ -14,6 +13,7 @@ from protocol.content import Content
 from protocol.documents import CHUNK_BYTES, Chunk
 from protocol.errors import NotFound, Unreachable
 from protocol.link import Link
+from protocol.message import hash_of
 from protocol.mirrors import MAX_MIRRORED_FILES, CheckMirror, FetchMirrored, MirrorState, WantMirror, manifest_of
 from storage.index.documents import content_of, documents_of
 from storage.index.files import File, file_by_id, files_under
@@ -42,7 +42,7 @@ class Extract(msgspec.Struct):
 
 def stamp_of(file: File) -> int:
     facts = repr((file.size, file.modified, file.name, file.folder, file.address, file.skipped)).encode()
-    return int.from_bytes(blake2b(facts, digest_size=8).digest()) >> 1
+    return hash_of(facts)
 
 
 class MirrorOwner:
@@ -51,6 +51,7 @@ class MirrorOwner:
         self._folders = folders
         self._link: Link | None = None
         self._wanted: WantMirror | None = None
+        self._told: object = None
         self._extract = 0, 0, b""
         self._timer: asyncio.TimerHandle | None = None
         self.chore = Chore(self._tell, lambda _: None)
@@ -63,8 +64,6 @@ class MirrorOwner:
     def connected(self, link: Link) -> None:
         self._link, self._wanted, self._told = link, None, None
         self.chore.nudge()
-
-    _told: object = None
 
     def _facts(self) -> object:
         return self._index.shelf(SHARED).version, [folder.path for folder in self._folders() if folder.mirror]

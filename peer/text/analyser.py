@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cache
-from hashlib import blake2b
 from typing import Any
 
 import Stemmer
@@ -11,6 +10,7 @@ import Stemmer
 from peer.text.stopwords import STOPWORDS
 from peer.text.words import tokens_of, words_of
 from protocol.errors import BadInput
+from protocol.message import hash_of
 
 ANALYSER_VERSION = 1
 """Raise it whenever the same text would give other terms: every index is then rebuilt from its stored text."""
@@ -42,7 +42,7 @@ def analysis_name(languages: Sequence[str]) -> str:
 
 def term_of(stem: str) -> int:
     """A term is 63 bits of its stem's hash, so that sets of terms are plain arrays."""
-    return int.from_bytes(blake2b(stem.encode(errors="replace"), digest_size=8).digest()) >> 1
+    return hash_of(stem.encode(errors="replace"))
 
 
 @cache
