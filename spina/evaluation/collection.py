@@ -1,7 +1,6 @@
 """A test collection in the BEIR layout, indexed by the same code that indexes a peer's records."""
 
 import asyncio
-import csv
 import tempfile
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
@@ -18,10 +17,17 @@ from peer.text.words import tokens_of
 from protocol.content import Content
 from protocol.errors import BadInput
 from protocol.search import RERANK_DEPTH, Ask, Candidate, Query, document_id
+from spina.evaluation.tables import read_table
 from storage.index.index import Index
 from storage.index.shelf import SHARED, Owner, Shelf
 
 _BATCH = 20_000
+
+
+class _Judgment(msgspec.Struct, rename="kebab"):
+    query_id: str
+    corpus_id: str
+    score: int
 
 
 @dataclass
@@ -36,12 +42,8 @@ class Collection:
             if not (folder / name).is_file():
                 raise BadInput(f"{folder} has no {name}; give a collection in the BEIR layout")
         judgments: dict[str, dict[str, int]] = defaultdict(dict)
-        with (folder / "qrels/test.tsv").open(encoding="utf-8-sig", newline="") as file:
-            for line, row in enumerate(csv.DictReader(file, delimiter="\t"), 2):
-                try:
-                    judgments[row["query-id"]][row["corpus-id"]] = int(row["score"])
-                except (KeyError, TypeError, ValueError):
-                    raise BadInput(f"line {line} of {file.name} needs a query-id, a corpus-id and a score") from None
+        for judgment in read_table(folder / "qrels/test.tsv", _Judgment):
+            judgments[judgment.query_id][judgment.corpus_id] = judgment.score
         queries = {
             query.key: " ".join(page.text for page in query.pages)
             for query in _records(folder / "queries.jsonl")
@@ -54,9 +56,10 @@ def _records(path: Path) -> list[Content]:
     records = []
     for batch in read_records(path):
         for record in batch:
-            if not isinstance(record, Content):
+            if isinstance(record, Content):
+                records.append(record)
+            elif record.reason != "unsupported":  # That is an unclear date, which no ranking here reads.
                 raise BadInput(f"{path}, {record.key}: {record.detail}; {record.advice}")
-            records.append(record)
     return records
 
 

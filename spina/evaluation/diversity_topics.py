@@ -1,16 +1,32 @@
 """Ambiguous queries with their results and subtopic judgments, in the layout of the AMBIENT collection."""
 
 import html
-import io
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from peer.extraction.decoding import decode
+from msgspec import Struct, field
+
 from peer.text.vectors import vector_of
 from protocol.errors import BadInput
 from protocol.search import Candidate
+from spina.evaluation.tables import read_table
+
+
+class _Query(Struct):
+    id: str
+    description: str
+
+
+class _Result(Struct):
+    id: str
+    title: str
+    snippet: str = ""
+
+
+class _Judgment(Struct):
+    subtopic: str = field(name="subTopicID")
+    result: str = field(name="resultID")
 
 
 @dataclass
@@ -31,38 +47,31 @@ class Topic:
 
 def read_topics(folder: Path) -> list[Topic]:
     """The topics that have a judged result."""
+    for name in ("STRel.txt", "results.txt", "topics.txt"):
+        if not (folder / name).is_file():
+            raise BadInput(f"{folder} has no {name}; give a folder in the layout of the AMBIENT collection")
     judged: dict[str, set[str]] = defaultdict(set)
-    for _, (subtopic, result) in _rows(folder / "STRel.txt", "subTopicID", "resultID"):
-        judged[result].add(subtopic)
-    ranked: dict[str, dict[int, tuple[str, str]]] = defaultdict(dict)
-    for where, (result, title, snippet) in _rows(folder / "results.txt", "ID", "title", "snippet"):
-        topic, _, rank = result.rpartition(".")
-        if not topic or not rank.isdecimal() or int(rank) in ranked[topic]:
-            raise BadInput(f"{where} has the id {result!r}; give each result its own TOPIC.RANK, such as 1.10")
-        # The source escapes its entities twice.
-        ranked[topic][int(rank)] = result, html.unescape(html.unescape(f"{title}\n{snippet}"))
+    for judgment in read_table(folder / "STRel.txt", _Judgment):
+        judged[judgment.result].add(judgment.subtopic)
+    ranked = _ranked_by_topic(folder / "results.txt")
     topics = []
-    for _, (topic, query) in _rows(folder / "topics.txt", "ID", "description"):
-        hits = [hit for _, hit in sorted(ranked[topic].items())]
-        results, texts = [result for result, _ in hits], [text for _, text in hits]
+    for query in read_table(folder / "topics.txt", _Query):
+        hits = [hit for _, hit in sorted(ranked[query.id].items())]
+        results = [hit.id for hit in hits]
+        # The source escapes its entities twice.
+        texts = [html.unescape(html.unescape(f"{hit.title}\n{hit.snippet}")) for hit in hits]
         if any(subtopics := [judged[result] for result in results]):
-            topics.append(Topic(topic, query, results, texts, [vector_of(text) for text in texts], subtopics))
+            topics.append(Topic(query.id, query.description, results, texts, list(map(vector_of, texts)), subtopics))
     if not topics:
         raise BadInput(f"no topic in {folder} has a judged result; check that the ids in its files agree")
     return topics
 
 
-def _rows(path: Path, *columns: str) -> Iterator[tuple[str, list[str]]]:
-    """Where each row is, and its cells in these columns. Cells are never quoted."""
-    if not path.is_file():
-        raise BadInput(f"{path.parent} has no {path.name}; give a folder in the layout of the AMBIENT collection")
-    lines = enumerate(io.StringIO(decode(path.read_bytes()), newline=None), 1)
-    rows = [(number, [cell.strip() for cell in line.split("\t")]) for number, line in lines if line.strip()]
-    header = [name.lower() for name in rows[0][1]] if rows else []
-    if not {name.lower() for name in columns} <= set(header):
-        raise BadInput(f"{path} must start with a tab-separated header that names {', '.join(columns)}")
-    places = [header.index(name.lower()) for name in columns]
-    for number, cells in rows[1:]:
-        if len(cells) < 2:
-            raise BadInput(f"line {number} of {path} has one column; separate its columns with tabs")
-        yield f"line {number} of {path}", [cells[place] if place < len(cells) else "" for place in places]
+def _ranked_by_topic(path: Path) -> defaultdict[str, dict[int, _Result]]:
+    ranked = defaultdict[str, dict[int, _Result]](dict)
+    for result in read_table(path, _Result):
+        topic, _, rank = result.id.rpartition(".")
+        if not topic or not rank.isdecimal() or int(rank) in ranked[topic]:
+            raise BadInput(f"{path} has the id {result.id[:80]!r}; give each result its own TOPIC.RANK, such as 1.10")
+        ranked[topic][int(rank)] = result
+    return ranked

@@ -30,8 +30,8 @@ _HEADINGS = {
 def command(log: Path, scores: Path | None, pooling: bool, curve: Path | None, dishonest: bool, as_json: bool) -> None:
     """Measure ranking by behaviour against baselines.
 
-    LOG.tsv has a row for each result shown, with the columns user, task, page, query, doc, rank, opened, dwell_s,
-    scroll_depth, scroll_turns, label and visit_label.
+    LOG.tsv has a row for each result shown, with the columns user, page, doc and opened, and any of task, query, rank,
+    dwell_s, scroll_depth, scroll_turns, label and visit_label.
     """
     from spina.evaluation.behaviour import Evaluation
     from spina.evaluation.behaviour_curve import draw

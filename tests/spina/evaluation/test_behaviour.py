@@ -89,7 +89,21 @@ def test_a_log_from_a_spreadsheet_reads_the_same(write, encoding, end):
     assert Log.read(write(simulated())) == Log.read(write(simulated(), encoding, end))
 
 
-@pytest.mark.parametrize("change", [{"dwell_s": "nan"}, {"dwell_s": -1}, {"rank": "first"}, {"opened": ""}])
+def test_a_log_from_a_data_frame_reads_the_same(write):
+    def cell(name, value):
+        return "NA" if value == "" else f"{value}.0" if name in HEADER[5:] else f'"{value}"'
+
+    rows = [{name.upper(): cell(name, value) for name, value in reversed(row.items())} for row in simulated()]
+    assert Log.read(write(simulated())) == Log.read(write(rows))
+
+
+def test_a_bare_log_of_opens_is_scored_and_each_user_may_number_pages_from_one(write):
+    rows = [{name: row[name] for name in ("user", "doc", "opened")} | {"page": row["page"] % 2} for row in simulated()]
+    first_page = [float(line[3]) for line in scores(write(rows))[:8]]
+    assert set(np.argsort(first_page)[-3:]) > {2, 5}
+
+
+@pytest.mark.parametrize("change", [{"dwell_s": "inf"}, {"dwell_s": -1}, {"rank": "first"}, {"opened": ""}])
 def test_a_bad_row_is_named(write, change):
     rows = simulated()
     rows[4] |= change

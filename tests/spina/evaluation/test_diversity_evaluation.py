@@ -69,7 +69,7 @@ def test_bad_files_name_the_cause(tmp_path):
     with pytest.raises(BadInput, match=r"has no STRel\.txt"):
         read_topics(tmp_path)
     (write(tmp_path) / "results.txt").write_text("ID\turl\ttitle\tsnippet\nfirst\t\ta\tb\n")
-    with pytest.raises(BadInput, match=r"line 2 of .*TOPIC\.RANK"):
+    with pytest.raises(BadInput, match=r"'first'.*TOPIC\.RANK"):
         read_topics(tmp_path)
 
 

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from peer.meaning.models import DEFAULT_MODEL, find_model
 from protocol.errors import BadInput, SpinaError
 from spina.commands.eval.retrieval import command
+from spina.evaluation.collection import Collection
 from spina.evaluation.retrieval import trec_lines
 
 RECORDS = {
@@ -56,6 +57,15 @@ def test_semantic_adds_its_rows_and_keeps_the_embeddings(collection):
     assert first == second and (collection / "kept.db").exists()
     assert {"embeddings", "fused", "joint"} < first["ndcg@10"].keys()
     assert first["ndcg@10"]["semantic"]["ndcg"] == 0.5
+
+
+def test_judgments_from_a_spreadsheet_and_unclear_dates_change_nothing(collection):
+    clean = Collection.read(collection)
+    rows = ["Score\tcorpus-id\tquery-id", "1.0\ta\t1", "1.0\tb\t1", "1.0\tc\t2", "0.0\td\t3"]
+    (collection / "qrels/test.tsv").write_bytes("\r\n".join(rows).encode("utf-16"))
+    lines = [json.dumps({"_id": key, "text": text, "date": "spring"}) for key, text in RECORDS.items()]
+    (collection / "corpus.jsonl").write_text("\n".join(lines))
+    assert Collection.read(collection) == clean
 
 
 def test_bad_input_is_named(collection):
