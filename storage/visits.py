@@ -8,7 +8,8 @@ import aiosqlite
 from msgspec import Meta, Struct, msgpack
 
 from protocol.behaviour import Contribute
-from protocol.message import Message
+from protocol.message import Hash, Message
+from protocol.search import Date
 from storage.database import Database
 
 MIGRATIONS = [
@@ -48,8 +49,8 @@ class Visit(Reading, kw_only=True):
     snippet: str = ""
     vector: bytes = b""
     type: str = ""
-    folder: int = 0
-    date: int = 0
+    folder: Hash = 0
+    date: Date = 0
 
 
 class Report(Message):

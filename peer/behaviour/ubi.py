@@ -1,22 +1,23 @@
-"""The history as User Behavior Insights 1.3 records, one a line: each query, followed by its click events."""
+"""Exports and imports the history as UBI records, one a line: each query, followed by its click events."""
 
-import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
-from msgspec import Meta, Struct, field, structs
 
 from peer.behaviour.feedback import Feedback, Searched, report_of
+from peer.behaviour.log_lines import part, record_of
+from peer.behaviour.ubi_records import Asked, Opened, is_ubi, read_ubi
 from peer.text.query import parse
 from protocol.behaviour import FEATURES
 from protocol.errors import BadInput
-from protocol.message import Name
-from protocol.search import MAX_DEPTH, Query
-from storage.visits import Reading, Report, Visit
+from protocol.search import Query
+from storage.visits import Report, Visit
 
-_OPENING = ("click", "click_through", "view", "watch")
+_OF_THE_DOCUMENT = ("vector", "type", "folder", "date")
+"""What content feedback needs of a document that was read."""
 
 
 def _timestamp(time: float) -> str:
@@ -38,86 +39,53 @@ def export(reports: Iterable[Report]) -> Iterator[bytes]:
 def _click(report: Report, visit: Visit) -> dict[str, Any]:
     """UBI requires a position, so a visit that came from no result list has the ordinal 0."""
     attributes = {
-        "object": {"object_id": visit.id, "title": visit.title, "description": visit.snippet, "vector": visit.vector},
+        "object": {"object_id": visit.id, "title": visit.title, "description": visit.snippet},
+        "document": {name: value for name in _OF_THE_DOCUMENT if (value := getattr(visit, name))},
         "position": {"ordinal": report.shown.index(visit.id) + 1 if visit.id in report.shown else 0},
         "reading": {name: value for name in FEATURES if (value := getattr(visit, name)) is not None},
     }
     return {"action_name": "click", "timestamp": _timestamp(visit.time), "event_attributes": attributes}
 
 
-class _Object(Struct):
-    object_id: Name | int = ""
-    title: str | None = None
-    description: str | None = None
-    vector: bytes = b""
-
-
-class _Attributes(Struct):
-    object: _Object = field(default_factory=_Object)
-    reading: dict[str, Any] = {}
-    task: Name = ""
-
-
-class _Record(Struct):
-    """A query, or an event if it has an `action_name`."""
-
-    action_name: str | None = None
-    query_id: Name | None = None
-    user_query: str | None = None
-    timestamp: datetime | None = None
-    query_attributes: _Attributes | None = None
-    query_response_hit_ids: Annotated[list[Name], Meta(max_length=MAX_DEPTH)] | None = None
-    event_attributes: _Attributes | None = None
-
-    @property
-    def time(self) -> float:
-        moment = self.timestamp
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else math.inf
-
-
 def read(text: str, languages: tuple[str, ...], now: float) -> list[Report]:
-    """Records may come in any order. Events other than the opening of a result are left out."""
-    searches: dict[str, list[_Record]] = {}
+    """Records may come in any order. One with no `query_id` is a report of its own."""
+    searches: dict[str, Asked] = {}
+    visits: dict[str, list[Visit]] = defaultdict(list)
     for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            try:
-                record = msgspec.json.decode(line, type=_Record)
-                if record.action_name is None and record.user_query is None:
-                    raise ValueError("it has neither a user_query nor an action_name")
-                _reading(record)
-            except (ValueError, RecursionError) as error:
-                raise BadInput(f"line {number}: {error}; give UBI queries and events, one JSON object a line") from None
-            if record.action_name is None or _reading(record):
-                searches.setdefault(record.query_id or f"{record.time}", []).append(record)
-    return [_report(key, records, languages, now) for key, records in searches.items()]
+        try:
+            if not (found := _parsed(line)):
+                continue
+            key = found.query_id or f"{found.time} {found.query}"
+            if isinstance(found, Asked):
+                searches[key] = found
+            else:
+                searches.setdefault(key, Asked(key, found.query, found.user, None, "", []))
+                visits[key].append(_visit(found, now))
+        except ValueError as error:
+            raise BadInput(f"line {number}: {error}; give UBI queries and events, one JSON object a line") from None
+    return [_report(key, asked, visits[key], languages, now) for key, asked in searches.items()]
 
 
-def _reading(record: _Record) -> Reading | None:
-    attributes = record.event_attributes
-    if record.action_name not in _OPENING or not attributes or attributes.object.object_id == "":
+def _parsed(line: str) -> Asked | Opened | None:
+    if not line.strip() or (record := record_of(line)) is None:
         return None
-    return msgspec.convert(attributes.reading | {"id": str(attributes.object.object_id)}, Reading)
+    if not is_ubi(record):
+        raise ValueError("it has neither a user_query nor an action_name")
+    return read_ubi(record)
 
 
-def _report(key: str, records: list[_Record], languages: tuple[str, ...], now: float) -> Report:
-    first = next((record for record in records if record.action_name is None), records[0])
-    text, task = first.user_query or "", first.query_attributes.task if first.query_attributes else ""
+def _visit(click: Opened, now: float) -> Visit:
+    ours = part(click.attributes, "reading") | part(click.attributes, "document")
+    usual = {"id": click.document, "time": min(click.time, now), "title": click.title, "snippet": click.description}
+    return msgspec.convert(ours | usual, Visit)
+
+
+def _report(key: str, asked: Asked, visits: list[Visit], languages: tuple[str, ...], now: float) -> Report:
     try:
-        query = parse(text, languages)
+        query = parse(asked.query, languages)
     except BadInput:
         query = Query()  # another engine's syntax: the visits still shape the reading model
-    feedback = Feedback(text, "local", task, key, first.query_response_hit_ids or [])
-    report = report_of(feedback, Searched(query), None, min(now, *(record.time for record in records)))
-    visits = {}
-    for record in records:
-        if record.event_attributes and (reading := _reading(record)):
-            result = record.event_attributes.object
-            visits[reading.id] = Visit(
-                **structs.asdict(reading),
-                time=min(record.time, now),
-                title=result.title or "",
-                snippet=result.description or "",
-                vector=result.vector,
-            )
-    report.visits = list(visits.values())
+    time = min([now if asked.time is None else min(asked.time, now), *(visit.time for visit in visits)])
+    report = report_of(Feedback(asked.query, "local", asked.task, key, asked.shown), Searched(query), None, time)
+    report.visits = list({visit.id: visit for visit in visits}.values())
     return report

@@ -7,6 +7,7 @@ from peer.behaviour import my_data, ubi
 from peer.behaviour.behaviour import DAY
 from protocol.errors import BadInput
 from protocol.policy import Policy
+from storage.visits import Report, Visit
 from tests.harness.behaviour import IDS, hits
 
 
@@ -82,7 +83,20 @@ def test_records_from_another_application_are_read_in_any_order():
     assert [visit.id for visit in report.visits] == ["7"]
 
 
-@pytest.mark.parametrize("line", [[], {}, {"action_name": "click", "timestamp": "soon"}])
+def test_a_search_engines_export_is_read_as_the_map_reads_it():
+    result = {"object_id": 7, "object_detail": {"name": "Ice"}}
+    event = {"action_name": "result_click", "timestamp": 1740823200000, "event_attributes": {"object": result}}
+    (report,) = imported([{"index": {}}, {"_source": event | {"user_query": "glacier"}}])
+    assert (report.query, report.time, report.visits[0].title) == ("glacier", 1740823200, "Ice")
+
+
+def test_an_export_keeps_what_content_feedback_needs():
+    visit = Visit(id="a", time=5, title="Ice", dwell_s=90, vector=bytes(9), type="pdf", folder=2**62 + 1, date=-7)
+    exported = b"".join(ubi.export([Report("r", 5, visits=[visit])]))
+    assert ubi.read(exported.decode(), ("en",), 10)[0].visits == [visit]
+
+
+@pytest.mark.parametrize("line", [[], {}, {"user_query": "glacier", "timestamp": "soon"}])
 def test_a_bad_record_is_named(line):
     with pytest.raises(BadInput, match="line 3"):
         imported([{"user_query": "glacier"}, line])

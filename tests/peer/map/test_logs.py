@@ -39,6 +39,11 @@ def test_times(save, time):
     assert read_logs([save("log", CLICK | {"time": time})])[0].clicks[0].time == 1_700_000_000
 
 
+def test_half_an_emoji_and_a_data_frames_nan_do_not_stop_a_log(save):
+    (log,) = read_logs([save("log", CLICK | {"text": "Café\ud83d"}, CLICK | {"query": float("nan"), "text": None})])
+    assert [(click.query, click.text) for click in log.clicks] == [("冰川 melt", "Café"), ("", "")]
+
+
 def test_ubi_clicks_are_joined_to_their_queries(save):
     search = {"query_id": "q1", "user_query": "glacier", "client_id": "c1"}
     events = [event("impression"), event(), event(event_attributes={"position": {"ordinal": 1}})]
@@ -60,7 +65,7 @@ def test_two_ubi_set_ups_may_use_the_same_query_ids(save):
         (CLICK | {"time": "noon"}, "'noon' is neither"),
         (CLICK | {"time": "nan"}, "'nan' is neither"),
         (CLICK | {"query": ["q"]}, '"query" is not text'),
-        ([CLICK], "Expected `object`"),
+        ([CLICK], "not a JSON object"),
     ],
 )
 def test_a_bad_line_is_named(save, record, cause):
