@@ -23,6 +23,10 @@ _STAMP = 200
 _FILE_NAME = re.compile(r"[^\s_]*_\S*")
 """Printing to PDF makes the name of the printed file its title."""
 
+_CJK = re.compile("[\u3000-\u9fff\uac00-\ud7a3]")
+"""These fonts are large, so PDFs often leave them out."""
+
+_NO_WIDTH = 0.01
 _DOTS_PER_POINT = 300 / 72
 _MOST_DOTS = 5000
 
@@ -35,6 +39,8 @@ def read(source: Source) -> Found:
             try:
                 with closing(document[index]) as page:
                     texts[index] = _text_layer(page)
+                    if (len(texts[index]) <= _STAMP or _CJK.search(texts[index])) and _widen_blanks(page):
+                        texts[index] = _text_layer(page)
                     if _is_scan(page, texts[index]):
                         texts[index] = _with_recognised(page, texts[index])
             except (pdfium.PdfiumError, Unreadable) as error:
@@ -75,6 +81,17 @@ def _text_layer(page: pdfium.PdfPage) -> str:
 
         text = typeset.in_reading_order(layer.get_text_range(), left_edge)
     return "\n\n".join((typeset.reflow(text), *filter(None, _annotations(page))))
+
+
+def _widen_blanks(page: pdfium.PdfPage) -> bool:
+    """Text has no width if this computer lacks its font, and pdfium passes over it. An outline gives it some."""
+    boxes = ((text, text.get_bounds()) for text in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]))
+    blanks = [text for text, (left, _, right, _) in boxes if right - left < _NO_WIDTH]
+    for text in blanks:
+        raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_STROKE)
+        raw.FPDFPageObj_SetStrokeWidth(text, 1)
+        text.transform(pdfium.PdfMatrix())  # Has its bounds worked out again.
+    return bool(blanks)
 
 
 def _annotations(page: pdfium.PdfPage) -> Iterator[str]:

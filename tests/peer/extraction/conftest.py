@@ -49,8 +49,8 @@ def zipped():
 def pdf():
     """Writes a PDF. A page is a list of lines, or a grey picture as (width, height, pixels)."""
 
-    def write(pages, info="", annotations=""):
-        objects = [b"", b"", b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>", f"<<{info}>>".encode()]
+    def write(pages, info="", annotations="", font="/Type1/BaseFont/Helvetica"):
+        objects = [b"", b"", f"<</Type/Font/Subtype{font}>>".encode(), f"<<{info}>>".encode()]
         kids = []
 
         def add(body, stream=None):
