@@ -4,19 +4,34 @@ from contextlib import suppress
 
 _SAMPLE = 2**22
 _GOOD_PER_STRAY = 4
+_IN_USE = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
+    cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 cp850 cp866 koi8-r koi8-u
+    mac-roman mac-cyrillic iso8859-2 iso8859-5 iso8859-6 iso8859-7 iso8859-8 iso8859-15
+    cp932 euc-jp iso2022_jp gb18030 big5 cp949"""
+"""Given every code page that ever was, chardet takes a short Windows note for Turkish from a Mac."""
+_HEAD_START = {"cp1252": 0.01}
+"""A few accented letters fit many code pages about equally, and this one is by far the commonest."""
 
 
 def encoding_of(data: bytes, expected: str | None = None) -> str | None:
-    """None if the bytes are not text. `expected` is believed if it fits."""
+    """None if the bytes are not text. `expected` is believed if it fits, unless they are plainly UTF-8."""
     if expected:
-        with suppress(ValueError, LookupError):
-            data.decode(expected)
-            return expected
+        for encoding in (expected,) if data.isascii() else ("utf-8", expected):
+            with suppress(ValueError, LookupError):
+                data.decode(encoding)
+                return encoding
     if _is_utf8(data):
         return "utf-8"
     import chardet
 
-    return chardet.detect(data, max_bytes=_SAMPLE, prefer_superset=True, compat_names=False)["encoding"]
+    guesses = chardet.detect_all(
+        _telling(data[:_SAMPLE]),
+        ignore_threshold=True,
+        include_encodings=_IN_USE.split(),
+        prefer_superset=True,
+        compat_names=False,
+    )
+    return max(guesses, key=lambda guess: guess["confidence"] + _HEAD_START.get(guess["encoding"] or "", 0))["encoding"]
 
 
 def decode(data: bytes, expected: str | None = None) -> str:
@@ -26,7 +41,14 @@ def decode(data: bytes, expected: str | None = None) -> str:
 def _is_utf8(data: bytes) -> bool:
     """A guess would cost more than all else done to a note, and would garble a whole file for one stray byte."""
     # UTF-16 and ISO 2022 can pass for UTF-8, but hold these bytes.
-    if 0 in data or (0x1B in data and b"\x1b$" in data):
+    if 0 in data.rstrip(b"\0") or (0x1B in data and b"\x1b$" in data):
         return False
     text = data.decode(errors="replace")
     return _GOOD_PER_STRAY * text.count("\ufffd") <= len(data) - len(text)
+
+
+def _telling(data: bytes) -> bytes:
+    """English words would outvote a few Russian ones. Wide text has no words to pick, and markup names its encoding."""
+    if 0 in data or data.lstrip().startswith(b"<"):
+        return data
+    return b" ".join(word for word in data.split() if not word.isascii()) or data

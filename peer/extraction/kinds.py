@@ -10,7 +10,7 @@ HEAD = 4096
 
 _READERS = {
     "pdf.read": "pdf",
-    "tiff.read": "tiff",
+    "pictures.read": "tiff png jpg jpeg",
     "word.read": "docx docm dotx dotm",
     "slides.read": "pptx pptm ppsx ppsm potx",
     "opendocument.read": "odt ott odp otp odg fodt fodp",
@@ -35,6 +35,10 @@ READERS = {kind: function for function, kinds in _READERS.items() for kind in ki
 CONTAINERS = {kind: function for function, kinds in _CONTAINERS.items() for kind in kinds.split()}
 _TEXTUAL = {"html", "svg", "md", "json", "jsonl"}
 _OFFICE = {kind for kind, reader in READERS.items() if reader.startswith(("word", "slides", "sheets", "legacy"))}
+_ZIPPED = {"zip", "epub", *_OFFICE, *(kind for kind, reader in READERS.items() if reader.startswith("opendocument"))}
+_MEDIA = "gif bmp webp heic avif ico psd cr2 nef dng mp3 m4a aac wav flac ogg opus mp4 m4v mov mkv avi webm wmv"
+MEDIA = {*_MEDIA.split(), *(kind for kind, reader in READERS.items() if reader.startswith("pictures"))}
+"""Nobody expects words in these, so a folder of photographs does not bury the files that did fail."""
 _ALIASES = {
     "htm": "html",
     "xhtml": "html",
@@ -49,6 +53,8 @@ _ALIASES = {
 
 ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_OFFICE_PART = re.compile(rb"PK\x03\x04.{26}(word|xl|ppt)/", re.DOTALL)
+_OFFICE_KINDS = {b"word": "docx", b"xl": "xlsx", b"ppt": "pptx"}
 _MAILBOX = re.compile(rb"From \S+ .*\d\d:\d\d.*\n[\w-]+:")
 _MAIL = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?(?i:received|message-id|mime-version):")
 _HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|table)", re.IGNORECASE)
@@ -69,6 +75,8 @@ def kind_of(name: str, head: bytes) -> str:
     if b"{\\rtf" in head[:8]:
         return "rtf"
     if head.startswith(ZIP):
+        if kind not in _ZIPPED and (part := _OFFICE_PART.search(head)):
+            return _OFFICE_KINDS[part[1]]
         return {"doc": "docx", "ppt": "pptx", "xls": "xlsx"}.get(kind, kind)
     if kind in ("", "rtf") or (kind in ("doc", "dot", "xls", "msg") and not head.startswith(OLE)):
         # Mail folders have no extensions, and web applications export HTML or text as .doc and .xls.

@@ -136,7 +136,9 @@ def _members(source: Source) -> Iterator[Member]:
 
 
 def _read_document(source: Source) -> Found:
-    has_text = explained = False
+    if source.kind in kinds.MEDIA and source.kind not in kinds.READERS:
+        return
+    has_text, explained = False, source.kind in kinds.MEDIA
     for found in kinds.load(kinds.READERS.get(source.kind, "text.read"))(source):
         if isinstance(found, Skip):
             explained = True

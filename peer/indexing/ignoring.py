@@ -6,15 +6,10 @@ from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
+from peer.extraction.clutter import CLUTTER
 from peer.extraction.decoding import decode
 
 IGNORE_FILE = ".spinaignore"
-DEFAULTS = (
-    *(".*", "node_modules", "__pycache__", "$RECYCLE.BIN", "lost+found", "Thumbs.db", "desktop.ini"),
-    *("~$*", "*~", "#*#", "*.tmp", "*.swp", "*.part", "*.crdownload"),
-    *("*.env", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "*.pem", "*.key", "*.ppk", "*.p12", "*.pfx", "*.kdbx"),
-)
-_DEFAULT = re.compile("|".join(re.escape(name).replace(r"\*", ".*") for name in DEFAULTS), re.IGNORECASE | re.DOTALL)
 PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[A-Za-z0-9+/:, -]{20}")
 
 
@@ -33,4 +28,4 @@ class Rules(NamedTuple):
         for start, spec in self.files:
             if (verdict := spec.check_file(name[start:]).include) is not None:
                 return verdict
-        return bool(_DEFAULT.fullmatch(leaf))
+        return bool(CLUTTER.fullmatch(leaf))

@@ -11,6 +11,7 @@ from typing import IO
 from zipfile import ZipFile, ZipInfo
 
 from peer.extraction import limits
+from peer.extraction.clutter import CLUTTER
 from peer.extraction.dates import seconds
 from peer.extraction.decoding import decode
 from peer.extraction.result import Unreadable
@@ -78,9 +79,9 @@ def compressed_member(source: Source) -> Iterator[Member]:
 
 
 def _file_name(path: str) -> str:
-    """Empty for a folder, and for what is hidden, such as .git/ and .env."""
+    """Empty for a folder, and for what a scan leaves out too, such as .git/ and .env."""
     parts = [part for part in path.split("/") if part not in ("", ".", "..")]
-    if path.endswith("/") or any(part.startswith((".", "~$", "__MACOSX")) for part in parts):
+    if path.endswith("/") or any(map(CLUTTER.fullmatch, parts)):
         return ""
     return "/".join(parts)
 

@@ -39,8 +39,9 @@ def parse(markup: str, kind: str = "html") -> Content:
         (tag.get("name") or tag.get("property") or "").lower(): tag.get("content")
         for tag in (node.attributes for node in reversed(page.css("meta")))
     }
+    texts = _text(page.root) if page.root else "", meta.get("description"), meta.get("keywords")
     return Content(
-        [Page(_text(page.root) if page.root else "")],
+        [Page("\n\n".join(filter(None, texts)))],
         kind,
         title=real_title(title.text() if title else None),
         author=real_author(next(filter(None, map(meta.get, _AUTHOR)), None)),

@@ -34,7 +34,9 @@ def _parts(cell: dict[str, Any]) -> Iterator[str]:
     written = "".join(cell.get("source") or cell.get("input") or "")
     yield f"```\n{written}\n```" if written and cell.get("cell_type") == "code" else written
     for output in cell.get("outputs") or ():
-        yield "".join(output.get("text") or output.get("data", {}).get("text/plain", "")).rstrip()
+        shown = output.get("data", {})
+        failure = ": ".join(output[field] for field in ("ename", "evalue") if field in output)
+        yield "".join(output.get("text") or shown.get("text/markdown") or shown.get("text/plain") or failure).rstrip()
 
 
 def _content(text: str, kind: str) -> Content:

@@ -2,6 +2,7 @@ import csv
 import os
 import random
 import shutil
+import struct
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -44,7 +45,7 @@ def test_a_scanned_sample_is_read(shared_data):
     assert "Happy New Year" in extract(shared_data / "files" / "image-only.pdf").contents[0].pages[0].text
 
 
-@pytest.mark.parametrize("kind", sorted({*kinds.READERS, *kinds.CONTAINERS}))
+@pytest.mark.parametrize("kind", sorted({*kinds.READERS, *kinds.CONTAINERS} - kinds.MEDIA))
 def test_nonsense_under_any_extension_is_listed_with_advice(saved, kind):
     extraction = extract(saved(f"a.{kind}", b"\x89\0\1\2" + random.Random(0).randbytes(2000)))
     assert extraction.contents == []
@@ -71,9 +72,14 @@ def test_a_pipe_is_not_waited_for(tmp_path):
 
 
 def test_huge_files_are_judged_by_their_start(saved):
-    for name, start, reason in [("film.mkv", b"\x1aE\xdf\xa3", "unsupported"), ("log.txt", b"a " * 4096, "too large")]:
+    for name, start, reason in [("disk.img", b"\x1aE\xdf\xa3", "unsupported"), ("log.txt", b"a " * 4096, "too large")]:
         os.truncate(path := saved(name, start), limits.PLAIN + 1)
         assert [skip.reason for skip in extract(path).skipped] == [reason]
+
+
+@pytest.mark.parametrize("name", ["film.mkv", "photo.JPG", "song.mp3"])
+def test_photographs_and_films_are_no_failures(reasons, name):
+    assert reasons(name, b"\xff\xd8\xff\xc0\0\x11\x08" + struct.pack(">HH", 3000, 4000)) == []
 
 
 def test_the_bytes_overrule_a_wrong_name(only, pdf):

@@ -25,18 +25,19 @@ def tarred(members):
 
 def test_each_member_is_a_document_that_can_be_taken_out(saved, zipped, pdf):
     inner = tarred({"./deep/b.pdf": (report := pdf([["Deep"]])), "c.txt.gz": gzip.compress(b"Squeezed")})
-    members = {"d/": "", "d/a.txt": "Top", "in.tar.gz": inner, "p.jpg": b"\xff\xd8\0", "d/.env": "SECRET=1"}
+    members = {"d/": "", "d/a.txt": "Top", "in.tar.gz": inner, "p.bin": b"\xff\xd8\0"}
+    members |= dict.fromkeys(("d/.env", "prod.env", "keys/id_rsa", "node_modules/x/y.js"), "SECRET=1")
     extraction = extract(path := saved("a.zip", zipped(members)))
     assert texts(extraction) == {
         "d/a.txt": "Top",
         "in.tar.gz/deep/b.pdf": "Deep",
         "in.tar.gz/c.txt.gz": "Squeezed",
-        "p.jpg": "",
+        "p.bin": "",
     }
-    assert [content.type for content in extraction.contents] == ["txt", "pdf", "txt", "jpg"]
-    assert [(skip.key, skip.reason) for skip in extraction.skipped] == [("p.jpg", "unsupported")]
+    assert [content.type for content in extraction.contents] == ["txt", "pdf", "txt", "bin"]
+    assert [(skip.key, skip.reason) for skip in extraction.skipped] == [("p.bin", "unsupported")]
     assert (original(path, "in.tar.gz/deep/b.pdf"), original(path, "d/a.txt")) == (report, b"Top")
-    for key in ("d/.env", "../a.zip", "in.tar.gz/none"):
+    for key in ("d/.env", "prod.env", "../a.zip", "in.tar.gz/none"):
         with pytest.raises(NotFound):
             original(path, key)
 

@@ -55,6 +55,11 @@ def test_word(only, word):
     assert (content.type, content.title, content.author, content.date) == ("docx", "Tides", "Ann", 86400)
 
 
+@pytest.mark.parametrize("name", ["download", "letter.rtf"])
+def test_word_under_a_wrong_name(only, word, name):
+    assert pages(only(name, word(said("Dear all")))) == [("", "Dear all")]
+
+
 def test_word_with_its_text_in_a_chunk_of_html(only, word):
     content = only("a.docx", word("", [("aFChunk", "c.html")], **{"c.html": "<p>Generated</p>"}))
     assert content.pages[-1].text == "Generated"

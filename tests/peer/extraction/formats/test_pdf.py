@@ -1,5 +1,6 @@
 import shutil
 import struct
+import zlib
 
 import pypdfium2
 import pytest
@@ -45,6 +46,15 @@ def test_attachments(pdf, tmp_path):
     assert [(page.label, page.text) for page in pages] == [("1", "Cover"), ("inner.pdf, 1", "Inside")]
 
 
+def test_text_in_a_font_that_is_neither_embedded_nor_installed(only, pdf):
+    system = "/CIDSystemInfo<</Registry(Adobe)/Ordering(Japan1)/Supplement 2>>/FontDescriptor<</FontName/Gone/Flags 4>>"
+    font = (
+        f"/Type0/BaseFont/Gone/Encoding/UniJIS-UCS2-V/DescendantFonts[<</Subtype/CIDFontType0/BaseFont/Gone{system}>>]"
+    )
+    words = "".join(f"\\{byte:03o}" for byte in "東京都".encode("utf-16-be"))
+    assert only("a.pdf", pdf([[words]], font=font)).pages[0].text == "東京都"
+
+
 def test_a_truncated_file(reasons, pdf):
     assert reasons("a.pdf", pdf([["Text"]])[:200]) == [("", "damaged")]
 
@@ -73,7 +83,22 @@ def test_a_fax(only, reasons, scan):
         return b"II*\0" + struct.pack("<I", 8 + len(bits)) + bits + struct.pack("<H", len(tags)) + entries + bytes(4)
 
     assert only("fax.tif", tiff(1)).pages[0].text == "The quarterly harvest report"
-    assert reasons("photo.tif", tiff(8)) == [("", "unsupported")]
+    assert reasons("photo.tif", tiff(8)) == []
+
+
+@needs_tesseract
+def test_a_picture_is_read_if_it_has_the_shape_of_paper(only, saved, scan):
+    width, _, pixels = scan
+
+    def png(height):
+        page = pixels.ljust(width * height, b"\xff")
+        rows = b"".join(b"\0" + page[start : start + width] for start in range(0, len(page), width))
+        chunks = b"IHDR" + struct.pack(">IIB4x", width, height, 8), b"IDAT" + zlib.compress(rows), b"IEND"
+        framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+        return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+
+    assert only("a4.png", png(width * 210 // 297)).pages[0].text == "The quarterly harvest report"
+    assert extract(saved("photo.png", png(width * 3 // 4))).contents == []
 
 
 def test_without_tesseract_scanned_pages_are_named(saved, pdf, scan, monkeypatch):

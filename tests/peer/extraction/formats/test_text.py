@@ -21,6 +21,24 @@ def test_encodings(only, text, encoding):
     assert only("a.csv", f"{text}\r\n{text}".encode(encoding)).pages[0].text == f"{text}\n{text}"
 
 
+@pytest.mark.parametrize("word", ["Straße", "don’t", "naïve", "università", "£20", "Göteborg"])
+def test_one_accent_is_read_as_windows_wrote_it(only, word):
+    text = f"The {word} report for the lab."
+    assert only("a.txt", text.encode("cp1252")).pages[0].text == text
+
+
+@pytest.mark.parametrize(("words", "encoding"), [("Договор аренды", "cp1251"), ("東京都の報告書", "cp932")])
+def test_english_does_not_outvote_a_few_other_words(only, words, encoding):
+    text = "We discussed the budget and agreed to buy new equipment for the laboratory. " * 5 + words
+    assert only("a.txt", text.encode(encoding)).pages[0].text == text
+
+
+def test_padding_and_wrong_labels(only):
+    assert only("a.txt", b"written before the crash" + bytes(400)).pages[0].text == "written before the crash"
+    mail = "Subject: a\nContent-Type: text/plain; charset=iso-8859-1\n\nGrüße"
+    assert only("a.eml", mail).pages[0].text == "Grüße"
+
+
 def test_the_encoding_is_not_judged_by_the_start_alone(only):
     assert only("a.txt", b"plain words\n" * 30_000 + WESTERN.encode("cp1252")).pages[0].text.endswith(WESTERN)
 
@@ -46,9 +64,11 @@ def test_markdown(only):
 
 def test_a_notebook_gives_sources_and_results_but_no_pictures(only):
     outputs = [{"text": ["forty", "-two\n"]}, {"data": {"image/png": "AAAA", "text/plain": "<Figure>"}}]
+    outputs += [{"ename": "KeyError", "evalue": "k"}]
     cells = [{"cell_type": "markdown", "source": "# Run"}, {"cell_type": "code", "source": ["f()"], "outputs": outputs}]
     notebook = only("a.ipynb", json.dumps({"cells": cells}))
-    assert (notebook.title, notebook.pages[0].text) == ("Run", "# Run\n\n```\nf()\n```\n\nforty-two\n\n<Figure>")
+    assert notebook.title == "Run"
+    assert notebook.pages[0].text == "# Run\n\n```\nf()\n```\n\nforty-two\n\n<Figure>\n\nKeyError: k"
 
 
 def test_html_reads_as_it_looks(only):
@@ -60,6 +80,10 @@ def test_html_reads_as_it_looks(only):
     )
     assert (page.type, page.title, page.author, page.date) == ("html", "The menu", "Ann", 86400)
     assert page.pages[0].text == "Café\n\none two\nthree\n\na\nb\n\nc\td\ne\n\nx\n  y"
+
+
+def test_a_pages_description_is_part_of_its_text(only):
+    assert only("a.html", "<meta name=description content=Tides><p>Body").pages[0].text == "Body\n\nTides"
 
 
 def test_deep_html(only):
