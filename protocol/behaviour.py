@@ -43,11 +43,6 @@ def cell_key(policy: Policy, pool: int) -> int:
     return hash_of(pool.to_bytes(8), policy.cell_key[:64])
 
 
-def statement(key: int, document: str) -> bytes:
-    """What a member signs, with RSA PKCS#1 v1.5 and SHA-256, to be counted in a cell."""
-    return b"spina cell\0" + key.to_bytes(8) + document.encode()
-
-
 class Vote(Message):
     """One member's part in one cell: the document was shown, and was opened if there are `features`."""
 

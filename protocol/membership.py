@@ -43,6 +43,7 @@ class Enrol(Request[Enrolled]):
     public_key: Annotated[bytes, Meta(min_length=32, max_length=32)]
     name: Name
     tag_key: Annotated[bytes, Meta(max_length=1024)] = b""
+    tag_proof: list[bytes] = []
 
 
 class Hello(Request[Notice]):

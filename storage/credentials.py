@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from protocol import tags
 from protocol.certificates import Enrolment, Identity, identify, issue, make_root, member_id
 from protocol.dialling import dial, tls_context
 from protocol.errors import Refused
@@ -59,7 +60,7 @@ class Credentials:
     @cached_property
     def tag_key(self) -> rsa.RSAPrivateKey:
         if not (self._home.path / _TAG_KEY).exists():
-            self._store_key(_TAG_KEY, rsa.generate_private_key(65537, 2048))
+            self._store_key(_TAG_KEY, rsa.generate_private_key(tags.EXPONENT, tags.KEY_BITS))
         data = (self._home.path / _TAG_KEY).read_bytes()
         key = serialization.load_pem_private_key(data, None, unsafe_skip_rsa_key_validation=True)
         assert isinstance(key, rsa.RSAPrivateKey)
@@ -75,9 +76,9 @@ class Credentials:
         self._become_member(make_root(root_key), [certificate], Notice(group=self.id))
 
     async def join(self, invitation: Invitation, name: str) -> None:
-        tag_key = await asyncio.to_thread(lambda: self.tag_key.public_key())
-        encoded = tag_key.public_bytes(serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo)
-        enrol = Enrol(invitation.secret, self.key.public_key().public_bytes_raw(), name, encoded)
+        proof = await asyncio.to_thread(lambda: tags.prove_key(self.tag_key))
+        tag_key = tags.encode_key(self.tag_key.public_key())
+        enrol = Enrol(invitation.secret, self.key.public_key().public_bytes_raw(), name, tag_key, proof)
         context = tls_context(invitation.root, None, None, server=False)
         link, enrolled = await dial(invitation.addresses, context, invitation.root, lambda link: link.request(enrol))
         link.close()

@@ -3,13 +3,12 @@
 from collections.abc import Awaitable, Callable
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicKey
-from cryptography.hazmat.primitives.serialization import load_der_public_key
 
 from protocol.certificates import Enrolment, Identity, issue, member_id
 from protocol.errors import Refused, Revoked
 from protocol.membership import Enrol, Hello, check_version
 from protocol.roster import Certify, Member, News, Revocation
+from protocol.tags import check_key, decode_key
 from ultrapeer.records import Records
 from ultrapeer.roster import later_than
 
@@ -27,7 +26,7 @@ class Admission:
     async def enrol(self, enrol: Enrol) -> list[bytes]:
         key = Ed25519PublicKey.from_public_bytes(enrol.public_key)
         member = member_id(key)
-        tag_key_of(enrol.tag_key)
+        check_key(decode_key(enrol.tag_key), enrol.tag_proof)
         if member in self._roster.revoked:
             raise Revoked(_REVOKED)
         offer = await self._roster.store.redeem(enrol.secret, member)
@@ -71,16 +70,6 @@ class Admission:
             name = self._roster.unused_name(enrolment.name)
             record = Member(member, enrolment.role, name, group, enrolment.person, changed=1, named=later_than(0))
             await self._roster.merge(News([record]))
-
-
-def tag_key_of(encoded: bytes) -> RSAPublicKey:
-    try:
-        key = load_der_public_key(encoded)
-    except Exception:
-        key = None
-    if not isinstance(key, RSAPublicKey) or key.key_size < 2048:
-        raise Refused("a member's tag key must be an RSA key of at least 2048 bits")
-    return key
 
 
 def _printable(name: str) -> str:

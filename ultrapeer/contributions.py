@@ -10,7 +10,7 @@ from protocol.certificates import Identity
 from protocol.errors import Refused
 from protocol.link import Handlers
 from protocol.search import owner_of
-from ultrapeer.admission import tag_key_of
+from protocol.tags import decode_key
 from ultrapeer.directory import Directory
 from ultrapeer.records import Records
 from ultrapeer.roster import later_than
@@ -39,7 +39,7 @@ class Contributions:
             owner = owner_of(document)
             return shared(term) or (owner in self._roster.members and owner not in view.by_owner)
 
-        receipt = await self._features.contribute(batch, identity.id, tag_key_of(identity.enrolment.tag_key), held)
+        receipt = await self._features.contribute(batch, identity.id, decode_key(identity.enrolment.tag_key), held)
         await self._replicate()
         return receipt
 

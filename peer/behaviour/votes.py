@@ -3,16 +3,15 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from cryptography.hazmat.primitives.asymmetric.padding import PKCS1v15
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
-from cryptography.hazmat.primitives.hashes import SHA256
 from msgspec import structs
 
 from geometry.behaviour.places import expected_opens
 from peer.behaviour.feedback import IsShared, places
 from peer.behaviour.history import Model, matrix
-from protocol.behaviour import FEATURES, UNIT, Vote, cell_key, pools, statement
+from protocol.behaviour import FEATURES, UNIT, Vote, cell_key, pools
 from protocol.policy import Policy
+from protocol.tags import sign_cell
 from storage.visits import Report
 
 
@@ -45,7 +44,7 @@ def _length(features: dict[str, int] | None) -> float:
 
 
 def signed(votes: Sequence[Vote], policy: Policy, tag_key: RSAPrivateKey) -> list[Vote]:
-    def signature(vote: Vote) -> bytes:
-        return tag_key.sign(statement(cell_key(policy, vote.pool), vote.document), PKCS1v15(), SHA256())
-
-    return [structs.replace(vote, signature=signature(vote)) for vote in votes]
+    return [
+        structs.replace(vote, signature=sign_cell(tag_key, cell_key(policy, vote.pool), vote.document))
+        for vote in votes
+    ]

@@ -105,6 +105,12 @@ def test_an_invitation_works_once_and_expires(network, tmp_path):
         asyncio.run(second.join(Invitation.parse(hub.run("invite", "--days", "0").stdout), "second"))
 
 
+def test_a_tag_key_without_its_proof_is_not_enrolled(network, tmp_path, monkeypatch):
+    monkeypatch.setattr("protocol.tags.prove_key", lambda _: [])
+    with pytest.raises(Refused, match="ill-formed"):
+        enrolled(network[0], tmp_path / "unproven")
+
+
 def test_a_version_mismatch_says_who_must_upgrade(network, tmp_path):
     hub, _ = network
     credentials = enrolled(hub, tmp_path / "versions")

@@ -3,32 +3,18 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator, Mapping
-from hashlib import blake2b
 from pathlib import Path
 from typing import Self
 
 import numpy as np
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.padding import PKCS1v15
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPublicKey
-from cryptography.hazmat.primitives.hashes import SHA256
 
 from geometry.behaviour.places import order
-from protocol.behaviour import (
-    EVERYTHING,
-    Cell,
-    Contribute,
-    LedgerPart,
-    Receipt,
-    Standing,
-    Vote,
-    cell_key,
-    statement,
-    task_pool,
-)
+from protocol.behaviour import EVERYTHING, Cell, Contribute, LedgerPart, Receipt, Standing, Vote, cell_key, task_pool
 from protocol.errors import Refused, Violation
 from protocol.policy import Policy
 from protocol.search import Candidate, Query, Stage, Statistics, Taste
+from protocol.tags import tag_of
 from storage.ledgers import Address, Ledgers
 from ultrapeer.features import cells
 from ultrapeer.features.ranking import group_stage, key_weights
@@ -109,11 +95,7 @@ class GroupFeatures:
         month = cells.this_month()
         for vote in votes:
             address = cell_key(self.policy, vote.pool), vote.document
-            try:
-                tag_key.verify(vote.signature, statement(*address), PKCS1v15(), SHA256())
-            except InvalidSignature:
-                raise Refused("a contribution is not signed with this member's key; join the network again") from None
-            tag = int.from_bytes(blake2b(vote.signature, digest_size=4).digest())
+            tag = tag_of(tag_key, vote.signature, *address)
             copies = self._ledgers.cells(address)
             cell = changed.setdefault(address, copies.pop(ledger, Cell(*address)))
             cells.add(cell, list(copies.values()), vote, tag, month, self.policy.min_contributors)
