@@ -30,6 +30,10 @@ class Notice(Request[None]):
     leader: Name = ""
     your_name: Name = ""
 
+    @property
+    def leader_revoked(self) -> bool:
+        return self.leader in self.revoked_servers
+
 
 class Enrolled(Message):
     chain: list[bytes]
@@ -47,7 +51,10 @@ class Enrol(Request[Enrolled]):
 
 
 class Hello(Request[Notice]):
-    """A member's first message. `instance` is new with each start, which is how a cloned identity shows."""
+    """A member's first message. `instance` is new with each start, which is how a cloned identity shows.
+
+    A peer with no `group` was sent here by its user, and joins this one.
+    """
 
     version: Count
     oldest_version: Count

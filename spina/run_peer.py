@@ -34,8 +34,7 @@ async def run_peer(home: Home, settings: Settings, invitation: Callable[[], Invi
         raise BadInput(f"{home.path} is an ultra-peer's home; give the peer its own with --home")
     _check_standby(settings, role)
     if ultrapeer:
-        addresses = [join_address(*split_address(ultrapeer)), *credentials.notice.addresses]
-        credentials.remember(replace(credentials.notice, addresses=addresses[:64]))
+        _turn_to(ultrapeer, credentials)
 
     async with AsyncExitStack() as stack:
         peer = await stack.enter_async_context(Peer.running(home, settings, credentials))
@@ -55,6 +54,16 @@ async def run_peer(home: Home, settings: Settings, invitation: Callable[[], Invi
             asyncio.get_running_loop().run_in_executor(None, open_browser, f"{peer.url}/?key={access.ticket()}")
         await _show_progress(peer)
         await asyncio.Event().wait()
+
+
+def _turn_to(address: str, credentials: Credentials) -> None:
+    """A peer joins whichever group it finds there. A standby belongs to its own."""
+    if not credentials.enrolled:
+        raise BadInput("--ultrapeer is for a member whose ultra-peer has moved; join a network with --join INVITATION")
+    notice = credentials.notice
+    addresses = list(dict.fromkeys([join_address(*split_address(address)), *notice.addresses]))[:64]
+    group = notice.group if credentials.identity.serves else ""
+    credentials.remember(replace(notice, addresses=addresses, group=group, leader=""))
 
 
 def _check_standby(settings: Settings, role: str) -> None:

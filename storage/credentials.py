@@ -109,7 +109,9 @@ class Credentials:
             self._store_chain([issue(root_key, self.key.public_key(), self.identity.enrolment)])
 
     def remember(self, notice: Notice) -> None:
-        if notice != self.notice:
+        """A server that was restored, or has just taken over, may know of fewer revocations than this node does."""
+        revoked = sorted({*notice.revoked_servers, *self.notice.revoked_servers})
+        if (notice := msgspec.structs.replace(notice, revoked_servers=revoked)) != self.notice:
             settings.save(self._home, _NOTICE, notice)
             self.notice = notice
 

@@ -14,6 +14,8 @@ from protocol.errors import BadInput, Refused, SpinaError
 from ultrapeer.leader import Leader
 from ultrapeer.records import Records
 
+_REVOKED = "this ultra-peer has been revoked; stop it once its peers have heard, and start another on a new --home"
+
 
 class Admin:
     """`leader` gives None while this node is a standby that follows."""
@@ -53,7 +55,9 @@ class Admin:
         return {
             "role": "ultrapeer",
             "ready": leader.neighbours.ready
+            and not records.revoked
             and all(group in heard and heard[group].holders for group in leader.neighbours.connected),
+            "problems": [_REVOKED] * records.revoked,
             "name": roster.name_of(records.credentials.id),
             "addresses": me.addresses if me else [],
             "peers": len(leader.sessions["peer"]),
@@ -113,10 +117,12 @@ class Admin:
     async def _revoke(self, request: web.Request) -> web.Response:
         leader, order = self._leading(), await request.json()
         members = self._records.roster.find(order["who"])
+        documents, ids = sum(member.documents for member in members), {member.id for member in members}
+        dependants = sum(member.group in ids and member.id not in ids for member in self._records.roster.current())
         if not order.get("dry_run"):
             await leader.admission.revoke(members)
             await leader.spread()
-        return _json({"names": [m.name for m in members], "documents": sum(m.documents for m in members)})
+        return _json({"names": [m.name for m in members], "documents": documents, "dependants": dependants})
 
     async def _rename(self, request: web.Request) -> web.Response:
         leader, order, roster = self._leading(), await request.json(), self._records.roster

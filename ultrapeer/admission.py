@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from protocol.certificates import Enrolment, Identity, issue, member_id
 from protocol.errors import Refused, Revoked
 from protocol.membership import Enrol, Hello, check_version
-from protocol.roster import Certify, Member, News, Revocation
+from protocol.roster import Certify, Member, News
 from protocol.tags import check_key, decode_key
 from ultrapeer.records import Records
 from ultrapeer.roster import later_than
@@ -18,6 +18,7 @@ _REVOKED = "this member has been revoked; to join again, run `spina identity --n
 
 class Admission:
     def __init__(self, records: Records, ask_root: Callable[[Certify], Awaitable[bytes]]) -> None:
+        self._records = records
         self._credentials = records.credentials
         self._roster = records.roster
         self._ask_root = ask_root
@@ -29,6 +30,8 @@ class Admission:
         check_key(decode_key(enrol.tag_key), enrol.tag_proof)
         if member in self._roster.revoked:
             raise Revoked(_REVOKED)
+        if self._records.revoked:
+            raise Refused("that ultra-peer has been revoked; ask another for a new invitation")
         offer = await self._roster.store.redeem(enrol.secret, member)
         enrolment = Enrolment(offer.role, offer.name or _printable(enrol.name), offer.person, enrol.tag_key)
         chain = await self.certify(key, enrolment)
@@ -54,15 +57,15 @@ class Admission:
             raise Revoked(_REVOKED)
         if identity.enrolment.role not in _PURPOSES[hello.purpose]:
             raise Refused(f"a member invited as {identity.enrolment.role} cannot connect as a {hello.purpose}")
-        if hello.purpose != "neighbour" and hello.group != self._group:
-            raise Refused("that address belongs to another group; `spina groups --move` changes groups")
-        await self._note(identity.id, identity.enrolment, hello.group)
+        group = hello.group or self._group
+        if hello.purpose != "neighbour" and group != self._group:
+            raise Refused("that address belongs to another group; to move there, give it to `spina peer --ultrapeer`")
+        await self._note(identity.id, identity.enrolment, group)
 
     async def revoke(self, members: list[Member]) -> None:
         if any(member.id == self._credentials.id for member in members):
             raise Refused("an ultra-peer cannot revoke itself; run this on another one")
-        key, certificate = self._credentials.key, self._credentials.certificate
-        await self._roster.merge(News(revocations=[Revocation.signed(m.id, key, certificate) for m in members]))
+        await self._records.revoke([member.id for member in members])
 
     async def _note(self, member: str, enrolment: Enrolment, group: str) -> None:
         """A certificate is enough: its holder may have been enrolled where this node has not heard of it yet."""

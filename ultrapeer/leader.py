@@ -116,6 +116,8 @@ class Leader:
             self._replicas[session] = Replication(self._records, link)
             self._replicas[session].chore.nudge()
             self._check_notice()
+        if self._records.revoked:
+            session.telling.nudge()
         return session.notice
 
     def _handlers(self, session: Session) -> Handlers:

@@ -1,11 +1,12 @@
 """To each other group this one looks like a single peer: it dials in, publishes a summary, and answers."""
 
 import asyncio
+import logging
 from contextlib import suppress
 
 from protocol.chores import Chore
 from protocol.dialling import back_off
-from protocol.errors import Refused, SpinaError, Unreachable
+from protocol.errors import Refused, Revoked, SpinaError, Unreachable
 from protocol.link import Handlers, Link
 from protocol.membership import Ping
 from protocol.roster import Certify
@@ -13,6 +14,8 @@ from protocol.summaries import Publisher
 from ultrapeer.directory import Directory
 from ultrapeer.records import Records
 from ultrapeer.roster import NewsFeed
+
+log = logging.getLogger(__name__)
 
 
 class Neighbours:
@@ -75,6 +78,12 @@ class Neighbours:
                 if notice.group != group:
                     link.close()
                     raise Unreachable("another group now has that address")
+            except Revoked:
+                # Only through this node's own roster can its peers and standbys hear of it.
+                if not self._records.revoked:
+                    log.warning("Another group has revoked this ultra-peer, so it sends its peers away.")
+                    await self._records.revoke([credentials.id])
+                return
             except SpinaError:
                 self._untried.discard(group)
             else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from protocol.chores import Chore
 from protocol.link import Handlers, Link
 from protocol.membership import Notice
-from protocol.roster import CopyLedger, ListLedgers, News
+from protocol.roster import CopyLedger, ListLedgers, News, Revocation
 from storage.credentials import Credentials
 from storage.home import Home
 from storage.members import Members
@@ -36,6 +36,14 @@ class Records:
             raise
         roster.listeners.add(lambda: setattr(features, "policy", roster.policy))
         return cls(home, credentials, roster, features, home.read_json(_TERM) or 0)
+
+    @property
+    def revoked(self) -> bool:
+        return self.credentials.id in self.roster.revoked
+
+    async def revoke(self, members: list[str]) -> None:
+        key, certificate = self.credentials.key, self.credentials.certificate
+        await self.roster.merge(News(revocations=[Revocation.signed(member, key, certificate) for member in members]))
 
     def note_term(self, term: int) -> None:
         if term > self.term:

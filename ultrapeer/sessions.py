@@ -51,6 +51,8 @@ class Session:
         if (notice := self._notice_for(self.identity.id)) != self.notice:
             self.notice = notice
             await self.link.request(notice, 30)
+        if notice.leader_revoked:
+            self.link.close("this ultra-peer has been revoked", flush=True)
 
 
 def limited(places: asyncio.Semaphore, handler: Callable[[Any], Awaitable[Reply]]) -> Callable[[Any], Awaitable[Reply]]:

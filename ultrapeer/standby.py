@@ -7,9 +7,10 @@ import time
 from contextlib import suppress
 
 import psutil
+from msgspec.structs import replace
 
 from protocol.dialling import back_off
-from protocol.errors import SpinaError, Unreachable
+from protocol.errors import Revoked, SpinaError, Unreachable
 from protocol.link import Handlers, Link
 from protocol.membership import Capacity, Notice, Ping
 from ultrapeer.leader import Leader
@@ -54,6 +55,8 @@ class Standby:
                 if me in succession and time.monotonic() - since > GRACE_SECONDS + TURN_SECONDS * succession.index(me):
                     break
             except SpinaError as error:
+                if isinstance(error, Revoked):  # Or it would take its old turn whenever the ultra-peer is away.
+                    self._credentials.remember(replace(self._credentials.notice, succession=[]))
                 self._complain(error)
                 since = time.monotonic()
             await asyncio.sleep(pause)

@@ -12,6 +12,10 @@ from protocol.link import Handlers, Link
 from protocol.membership import Notice, Ping
 from storage.credentials import Credentials
 
+_ORPHANED = (
+    "this group's ultra-peer has been revoked; unless a standby takes over, "
+    "start with `spina peer --ultrapeer HOST:PORT` and another group's address"
+)
 log = logging.getLogger(__name__)
 
 
@@ -72,9 +76,10 @@ class Uplink:
             except SpinaError as error:
                 if isinstance(error, Revoked):
                     self._listeners.revoked()
-                if str(error) != self.problem:
-                    log.warning("Not connected: %s.", error)
-                self.problem = str(error)
+                orphaned = isinstance(error, Unreachable) and credentials.notice.leader_revoked
+                if (problem := _ORPHANED if orphaned else str(error)) != self.problem:
+                    log.warning("Not connected: %s.", problem)
+                self.problem = problem
                 if self._link:
                     self._link.close()
             await asyncio.sleep(next(pauses))

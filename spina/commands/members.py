@@ -54,6 +54,9 @@ def revoke(who: str, dry_run: bool, yes: bool) -> None:
     ultrapeer = Connection.to(admin=True)
     effect = ultrapeer.post("/api/members/revoke", {"who": who, "dry_run": True})
     click.echo(plain(f"Revoking {', '.join(effect['names'])} takes {effect['documents']:,} documents off the network."))
+    if effect["dependants"]:
+        mend = "Unless a standby takes over, each must move with `spina peer --ultrapeer HOST:PORT`."
+        click.echo(f"It is the ultra-peer of {effect['dependants']:,} peers. {mend}")
     if not dry_run and (yes or not sys.stdin.isatty() or click.confirm("It cannot be undone. Revoke?")):
         ultrapeer.post("/api/members/revoke", {"who": who})
         click.echo("Revoked.")

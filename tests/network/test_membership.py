@@ -194,3 +194,21 @@ def test_a_persons_devices_contribute_as_one_and_are_revoked_together(network, l
     wait_for(lambda: all("revoked" in str(device.status()["problems"]) for device in devices))
     listed = json.loads(member.run("members", "--json").stdout)["members"]
     assert [each["revoked"] for each in listed if each["person"]] == [True, True]
+
+
+def test_the_peers_of_a_revoked_ultrapeer_go_to_its_standby_or_can_be_moved(lab):
+    north = lab.ultrapeer("north")
+    south = lab.ultrapeer("south", join=north).wait(neighbours=["north"])
+    standby = lab.peer("standby", join=south, standby=True)
+    member = lab.peer("member", join=south, shared={"a.txt": "lighthouse"})
+    lab.ready()
+    assert "ultra-peer of 2 peers" in north.run("members", "revoke", "south").stdout
+    standby.wait(role="ultrapeer", peers=2)
+    north.wait(neighbours=["south"], offline=[], network_documents=1)
+    assert "revoked" in south.wait(peers=0, ready=False).status()["problems"][0]
+
+    north.run("members", "revoke", "standby")
+    wait_for(lambda: "ultra-peer has been revoked" in str(member.status()["problems"]))
+    member.stop()
+    member.start("--ultrapeer", north.status()["addresses"][0]).wait()
+    north.wait(peers=1, offline=[], network_documents=1)
