@@ -2,6 +2,7 @@
 
 A browser sends a cookie to every port of a host, so also to a server that another account runs on this workstation.
 The cookie therefore opens only pages, which hold no data. Data needs the pass, which only this port's pages can read.
+While the peer is down those may be another account's, so a pass works only for the account that it was given to.
 """
 
 import hmac
@@ -11,6 +12,7 @@ import time
 from aiohttp import web
 
 from peer.extension import TOKEN
+from peer.web.accounts import account_of
 from storage.home import Home
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
@@ -25,8 +27,7 @@ _ENTRY = ""
 class Access:
     def __init__(self, home: Home, peer_id: str, host: str) -> None:
         self.key = home.secret("browser-key")
-        self._pass = signed(self.key, "pass")
-        self._tokens = home.secret("api-token"), self._pass
+        self._token = home.secret("api-token")
         self._extension = home.secret(TOKEN)
         self._cookie = f"spina-{peer_id[:12]}", signed(self.key, "cookie")
         self._hosts = {*_LOOPBACK, f"[{host}]" if ":" in host else host.lower()} - {"0.0.0.0", "[::]", ""}
@@ -65,8 +66,11 @@ class Access:
         if request.path.startswith(_PUBLIC) or request.path == f"{_FOR_EXTENSION}proof":
             return True
         if authorization := request.headers.get("Authorization"):
-            tokens = (self._extension,) if request.path.startswith(_FOR_EXTENSION) else self._tokens
-            return any(_same(authorization, f"Bearer {token}") for token in tokens)
+            if request.path.startswith(_FOR_EXTENSION):
+                return _same(authorization, f"Bearer {self._extension}")
+            return _same(authorization, f"Bearer {self._token}") or _same(
+                authorization, f"Bearer {self._pass(request)}"
+            )
         if page:
             return _same(request.cookies.get(self._cookie[0], ""), self._cookie[1])
         return request.method == "GET" and self._redeem(request.path, request.query.get("ticket", ""))
@@ -76,7 +80,7 @@ class Access:
         offered = request.query.get("key", "")
         rest = "/" + str(request.rel_url.without_query_params("key")).lstrip("/\\")
         if _same(offered, self.key) or self._redeem(_ENTRY, offered):
-            response = web.Response(status=303, headers={"Location": f"{rest}#pass={self._pass}"})
+            response = web.Response(status=303, headers={"Location": f"{rest}#pass={self._pass(request)}"})
             response.set_cookie(*self._cookie, max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax")
             return response
         return web.Response(status=303, headers={"Location": rest}) if self.admits(request, page=True) else None
@@ -84,6 +88,9 @@ class Access:
     def proof(self, challenge: str, address: str) -> str:
         """Shows the extension that this peer answers at the address, and not another account's server."""
         return signed(self._extension, f"{address} {challenge}")
+
+    def _pass(self, request: web.Request) -> str:
+        return signed(self.key, f"pass {account_of(request)}")
 
     def _redeem(self, path: str, ticket: str) -> bool:
         return self._tickets.pop((path, ticket), 0) > time.monotonic()

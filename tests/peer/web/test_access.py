@@ -1,3 +1,5 @@
+import os
+import sys
 import threading
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -57,6 +59,20 @@ def test_the_cookie_that_another_port_is_sent_opens_no_data(me, enter, browser, 
         assert answer(me, path, Cookie=cookie).status == 401
         assert answer(me, path, Authorization=f"Bearer {value}").status == 401
     assert answer(me, f"/?key={value}", Cookie=cookie).headers["Location"] == "/"
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid(), reason="only root can be another account")
+def test_a_pass_works_only_for_the_account_that_was_let_in(me):
+    stolen = answer(me, me.link.removeprefix(me.api.url)).headers["Location"].partition("#pass=")[2]
+    assert answer(me, "/api/status", Authorization=f"Bearer {stolen}").status == 200
+    connection = HTTPConnection(urlsplit(me.api.url).netloc)
+    os.seteuid(65534)
+    try:
+        connection.connect()
+    finally:
+        os.seteuid(0)
+    connection.request("GET", "/api/status", headers={"Authorization": f"Bearer {stolen}"})
+    assert connection.getresponse().status == 401
 
 
 def test_another_sites_form_is_refused_in_a_browser_that_was_let_in(me, browser, neighbour):
