@@ -10,7 +10,6 @@ from peer.behaviour.feedback import Feedback
 from peer.web.access import ACCESS
 from peer.web.api.reports import record_part
 from peer.web.exchange import body, peer_of, reply
-from protocol.errors import BadInput
 from protocol.message import Name
 from storage.visits import Reading
 
@@ -29,8 +28,7 @@ class PageVisit(Struct):
 
 
 class Erasure(Struct, forbid_unknown_fields=True):
-    url: str = ""
-    everything: bool = False
+    url: Annotated[str, Meta(min_length=1)]
 
 
 @routes.get("/api/extension/proof")
@@ -64,15 +62,12 @@ async def listing(request: web.Request) -> web.Response:
 async def erase(request: web.Request) -> web.Response:
     """The visits to a page go with it, since they hold its title."""
     peer, what = peer_of(request), await body(request, Erasure)
-    if bool(what.url) == what.everything:
-        raise BadInput("say what to erase: either url or everything")
-    pages = peer.pages
-    id = pages.id_of(what.url) if what.url else None
+    id = peer.pages.id_of(what.url)
     for report in {click.report.id for click in peer.behaviour.history.latest() if click.visit.id == id}:
         await peer.behaviour.erase(report_id=report)
     if id:
         await peer.behaviour.visits.unbookmark(id)
-    erased = await pages.erase(url=what.url)
+    erased = await peer.pages.erase(url=what.url)
     peer.searcher.recent.clear()
     if peer.meaning:
         await peer.meaning.purge()

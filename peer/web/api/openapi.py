@@ -135,7 +135,7 @@ APP_ONLY = {
     "GET /api/members": "The network's members",
     "POST /api/network/join": "Redeem an invitation",
     "GET /api/pages": "The web pages that the extension has kept",
-    "POST /api/pages/erase": "Erase kept web pages",
+    "POST /api/pages/erase": "Erase a kept web page",
     "GET /api/portal": "The portal's collections",
     "POST /api/portal": "Publish or withdraw a collection",
     "POST /api/reports": "Add to a report of reading",

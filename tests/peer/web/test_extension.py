@@ -116,7 +116,7 @@ def test_nothing_is_added_while_recording_is_paused(me):
         me.api.post("/api/history/settings", {"paused": paused})
         extension.post("/api/extension/visits", visit)
         assert me.names("pangolin") == names
-    assert me.api.post("/api/pages/erase", {"everything": True}) == {"erased": 1}
+    assert me.api.post("/api/pages/erase", {"url": "https://example.org/"}) == {"erased": 1}
     assert me.names("pangolin") == []
 
 
