@@ -1,6 +1,7 @@
 """Adding, sharing and removing folders while the peer runs."""
 
 import asyncio
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -42,15 +43,21 @@ def exposure_of(folder: Folder, folders: list[Folder]) -> Exposure:
     )
 
 
+def folder_named(
+    folders: list[Folder], path: str, *, shared: bool = False, mirror: bool = False, address: str = ""
+) -> Folder:
+    """One that is listed already need not be there now: its drive may be away."""
+    known = _known(folders, path)
+    if known and not (address or os.path.exists(known.path)):  # noqa: PTH110 - it never raises
+        return Folder(known.path, shared or mirror, mirror, inode=known.inode)
+    return Folder.checked(known.path if known else path, shared=shared, mirror=mirror, address=address)
+
+
 async def put(
     peer: Peer, path: str, *, shared: bool, mirror: bool, address: str | None, dry_run: bool
 ) -> Exposure | None:
-    """Adds a folder or changes it. One whose drive is away can still be made private. An `address` of None is kept."""
-    known = _known(peer, path)
-    if known and not (shared or mirror):
-        folder = Folder(known.path, inode=known.inode)
-    else:
-        folder = Folder.checked(known.path if known else path, shared=shared, mirror=mirror, address=address or "")
+    """Adds a folder or changes it. An `address` of None is kept."""
+    folder = folder_named(peer.settings.folders, path, shared=shared, mirror=mirror, address=address or "")
     exposure = await asyncio.to_thread(exposure_of, folder, peer.settings.folders) if folder.shared else None
     if not dry_run:
         peer.settings.put(folder, keep_address=address is None)
@@ -59,7 +66,7 @@ async def put(
 
 
 async def remove(peer: Peer, path: str) -> None:
-    if not (folder := _known(peer, path)):
+    if not (folder := _known(peer.settings.folders, path)):
         raise NotFound(f"{path} is not one of this peer's folders; `spina folders` lists them")
     others = [other for other in peer.settings.folders if other is not folder]
     outer = folder_of(folder.path, others)
@@ -96,6 +103,6 @@ def _held_only_by(private: Folder, outer: Folder, others: list[Folder]) -> set[s
     return {file.name for file in now if file.held} & {file.name for file in after if file.shared}
 
 
-def _known(peer: Peer, path: str) -> Folder | None:
+def _known(folders: list[Folder], path: str) -> Folder | None:
     place = resolved(path)
-    return next((folder for folder in peer.settings.folders if place in (folder.path, readable(folder.path))), None)
+    return next((folder for folder in folders if place in (folder.path, readable(folder.path))), None)

@@ -55,7 +55,9 @@ def folder_status(peer: Peer, folder: Folder) -> dict[str, Any]:
     state, watcher = peer.indexer.states.get(folder.path), peer.indexer.watchers.get(folder.path)
     problems = [f"{readable(name)}: {cause}" for name, cause in state.problems.items()][:_LISTED] if state else []
     if state and not state.available:
-        problems = ["it is missing or empty, as when a drive is unplugged; its index is kept until you remove it"]
+        cause = "it is missing or empty" if state.emptied else "its drive is unplugged"
+        withheld = ", but members cannot find it" if state.emptied and folder.shared else ""
+        problems = [f"{cause}; its index is kept until you remove it{withheld}"]
     elif watcher and watcher.problem:
         problems.append(watcher.problem)
     return {

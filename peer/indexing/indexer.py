@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from peer.extraction.workers import WorkerFailed, Workers
+from peer.indexing.drives import Drives
 from peer.indexing.ignoring import IGNORE_FILE
 from peer.indexing.packer import Packer
 from peer.indexing.passes import Pass, never, overruled, unclaimed
@@ -46,6 +47,7 @@ class FolderState:
     """`held` are the names that wait for the owner to confirm; `problems` are folders that could not be listed."""
 
     available: bool = True
+    emptied: bool = False
     held: dict[str, str] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
 
@@ -58,6 +60,7 @@ class Indexer:
         self._workers = workers
         self._home = os.path.realpath(home.path)
         self._secret = home.secret("id-key")
+        self._drives = Drives(home)
         self._on_change = on_change
         self._configuring = asyncio.Lock()
         self._planning = asyncio.Lock()
@@ -224,12 +227,13 @@ class Indexer:
         if job.targets is None or len(job.targets) > _MANY_TARGETS:
             job.targets = None
             await self._watch()
-        index, planner = self._index, self._planner
+        index, planner, mounts = self._index, self._planner, self._drives.mounts
         async with index.writing:  # The last change of a pass that was stopped may still be under way.
             began = time.monotonic()
-        plan = await index.read_aside(lambda: planner.plan(index.database.reader, job.targets, job.retry))
+        plan = await index.read_aside(lambda: planner.plan(index.database.reader, job.targets, job.retry, mounts))
         self._scan_seconds = time.monotonic() - began if job.targets is None else self._scan_seconds
         self._take_stock(plan, job.targets)
+        self._drives.remember(plan.mounts)
         return plan
 
     async def _watch(self) -> None:
@@ -245,6 +249,7 @@ class Indexer:
         for walk in plan.walks:
             state = self.states[walk.folder.path]
             state.available = walk.folder.path not in plan.unavailable
+            state.emptied = walk.folder.path in plan.emptied
             elsewhere = {path: name for path, name in state.held.items() if targets and not folder_of(path, looked_at)}
             state.held = elsewhere | {path: found.name for path, found in walk.found.items() if found.held}
             state.problems = (state.problems if targets else {}) | walk.problems

@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from peer.extraction import Skip
+from peer.indexing.drives import is_unplugged, mount_point
 from peer.indexing.walking import Found, Walk, readable
 from peer.settings import PAGES, Folder, folder_of
 from protocol.message import hash_of
@@ -32,6 +33,10 @@ class Plan:
     withdraw: list[File] = field(default_factory=list)
     remove: list[File] = field(default_factory=list)
     unavailable: set[str] = field(default_factory=set)
+    """Folders that are missing or empty. Their index is kept."""
+    emptied: set[str] = field(default_factory=set)
+    """Those of them whose drive is still there. Their owner may have deleted the files, so they are not shared."""
+    mounts: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -41,12 +46,17 @@ class Planner:
     analysis: str
     secret: str
 
-    def plan(self, reader: sqlite3.Connection, targets: Collection[str] | None, retry: Retry) -> Plan:
+    def plan(
+        self, reader: sqlite3.Connection, targets: Collection[str] | None, retry: Retry, mounts: dict[str, str]
+    ) -> Plan:
         plan = Plan([Walk(folder, self.folders, targets).run() for folder in self.folders])
+        plan.unavailable = {walk.folder.path for walk in plan.walks if self._vanished(reader, walk)}
+        for path in (folder.path for folder in self.folders):
+            plan.mounts[path] = mounts.get(path, "") if path in plan.unavailable else mount_point(path)
+        plan.emptied = {path for path in plan.unavailable if not is_unplugged(plan.mounts[path])}
         roots = [b""] if targets is None else map(os.fsencode, targets)
         known = {os.fsdecode(file.path): file for root in roots for file in files_under(reader, root)}
         found = {path: found for walk in plan.walks for path, found in walk.found.items()}
-        plan.unavailable = {walk.folder.path for walk in plan.walks if self._unplugged(reader, walk)}
         unlisted = [Folder(path) for walk in plan.walks for path in walk.unlisted]
 
         gone: dict[int, File] = {}
@@ -54,6 +64,8 @@ class Planner:
             file, folder = known[path], folder_of(path, self.folders)
             if not folder or not (folder.path in plan.unavailable or folder_of(path, unlisted)):
                 gone[file.id] = file
+            elif file.shelf == SHARED and folder.path in plan.emptied:
+                plan.restate.append(file._replace(shelf=PRIVATE, address="", analysis=self.analysis))
             elif file.analysis != self.analysis and file.modified:
                 plan.restate.append(file._replace(analysis=self.analysis))
         moved = {key: file for file in gone.values() for key in _marks(file)}
@@ -72,8 +84,8 @@ class Planner:
         plan.remove = list(gone.values())
         return plan
 
-    def _unplugged(self, reader: sqlite3.Connection, walk: Walk) -> bool:
-        """An empty folder is taken for an unplugged drive, unless its last file was just seen to be deleted."""
+    def _vanished(self, reader: sqlite3.Connection, walk: Walk) -> bool:
+        """An empty folder keeps its index as a missing one does, unless its last file was just seen to be deleted."""
         if walk.missing or not walk.empty or walk.folder.path == str(Path(self.home, PAGES)):
             return walk.missing
         files = files_under(reader, os.fsencode(walk.folder.path))

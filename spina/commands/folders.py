@@ -1,9 +1,11 @@
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
+from protocol.errors import BadInput
 from spina.cli import home_option, json_option
 from spina.terminal import plain
 
@@ -13,6 +15,12 @@ def _post(route: str, path: str | None = None, **fields: object) -> Any:
 
     place = {} if path is None else {"path": os.fsencode(os.path.abspath(path)).decode(errors="replace")}  # noqa: PTH100
     return Connection.to().post(f"/api/folders{route}", place | fields)
+
+
+def _listed() -> dict[Path, dict[str, Any]]:
+    from spina.connection import Connection
+
+    return {Path(folder["path"]): folder for folder in Connection.to().get("/api/folders")["folders"]}
 
 
 def folder_lines(folder: dict[str, Any]) -> list[str]:
@@ -52,6 +60,8 @@ def listing(as_json: bool) -> None:
 @home_option
 def add(path: str) -> None:
     """Index a folder, or a .jsonl file of records, privately."""
+    if _listed().get(Path(path).resolve(), {}).get("shared"):
+        raise BadInput(f"{path} is indexed already, and shared; `spina folders unshare` makes it private")
     _post("", path)
     click.echo("Added, as private.")
 
@@ -60,10 +70,10 @@ def add(path: str) -> None:
 @click.argument("path")
 @click.option("--dry-run", is_flag=True, help="Only list what it would expose.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
-@click.option("--mirror", is_flag=True, help="Also keep a copy on an always-on peer.")
+@click.option("--mirror/--no-mirror", default=None, help="Also keep a copy on an always-on peer (as it was).")
 @click.option("--address", metavar="URL", help="Where colleagues reach the real files: smb:// or UNC.")
 @home_option
-def share(path: str, dry_run: bool, yes: bool, mirror: bool, address: str | None) -> None:
+def share(path: str, dry_run: bool, yes: bool, mirror: bool | None, address: str | None) -> None:
     """Let every member search, read and download what is in a folder."""
     exposes = _post("", path, shared=True, address=address, dry_run=True)["exposes"]
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in exposes["types"].items())
@@ -74,6 +84,8 @@ def share(path: str, dry_run: bool, yes: bool, mirror: bool, address: str | None
     lines += [f"Stays private: {name}" for name in exposes["private_inside"] + exposes["held"]]
     click.echo("\n".join(map(plain, lines)))
     if not dry_run and (yes or not sys.stdin.isatty() or click.confirm("Share it with every member?")):
+        if mirror is None:
+            mirror = _listed().get(Path(path).resolve(), {}).get("mirror", False)
         _post("", path, shared=True, mirror=mirror, address=address)
         click.echo("Shared.")
 
@@ -82,9 +94,15 @@ def share(path: str, dry_run: bool, yes: bool, mirror: bool, address: str | None
 @click.argument("path")
 @home_option
 def unshare(path: str) -> None:
-    """Make a folder private at once. It may be one inside a shared folder."""
-    _post("", path)
-    click.echo("It is private now.")
+    """Make a folder private at once, with all that is below it. It may be one inside a shared folder."""
+    place, listed = Path(path).resolve(), _listed()
+    inside = [other for other, folder in listed.items() if folder["shared"] and place in other.parents]
+    chosen = [place] * any(map(place.is_relative_to, listed)) + inside
+    if not chosen:
+        raise BadInput(f"nothing at {path} is indexed; `spina folders` lists what is")
+    for folder in chosen:
+        _post("", str(folder))
+        click.echo(plain(f"{folder} is private now."))
 
 
 @command.command()

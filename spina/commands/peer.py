@@ -57,21 +57,23 @@ def command(
     A bare PATH stays private. A PATH is a folder or a .jsonl file of records. Folders and flags are remembered, so a
     bare `spina peer` resumes.
     """
+    from peer.folders import folder_named
     from peer.meaning.models import DEFAULT_MODEL
-    from peer.settings import FILE, Folder, Settings
+    from peer.settings import FILE, Settings
     from peer.text.analyser import language_codes
     from spina import supervisor
     from spina.run_peer import run_peer
     from storage.home import Home
     from storage.settings import load
 
-    # The private ones go last, so that private wins where a path is given both ways.
-    published = [Folder.checked(path, shared=True) for path in publish]
-    folders = published + [Folder.checked(path, shared=True) for path in share]
-    folders += [Folder.checked(path, mirror=True) for path in mirror] + [Folder.checked(path) for path in paths]
     home = Home()
     with home.claimed():
         settings = load(home, FILE, Settings)
+        named = partial(folder_named, settings.folders)
+        # The private ones go last, so that private wins where a path is given both ways.
+        published = [named(path, shared=True) for path in publish]
+        folders = published + [named(path, shared=True) for path in share]
+        folders += [named(path, mirror=True) for path in mirror] + [named(path) for path in paths]
         for folder in folders:
             settings.put(folder)
         for folder in settings.folders:

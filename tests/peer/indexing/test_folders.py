@@ -126,6 +126,41 @@ def test_an_unplugged_drive_keeps_its_index(peer, tmp_path):
     assert sorted(path.name for path in drive.iterdir()) == ["a.txt", "b.txt", "c.txt"]
 
 
+def test_deleted_files_are_kept_from_members_and_an_unplugged_drives_are_not(peer, tmp_path):
+    def shared():
+        peer.api.post("/api/folders/rescan")
+        return {hit["id"]: not hit["private"] for hit in peer.wait().search("avocet")["hits"]}
+
+    folder = write_files(tmp_path / "papers", files := {"a.txt": "avocet one", "b.txt": "avocet two"})
+    peer.api.post("/api/folders", {"path": str(folder), "shared": True})
+    before = shared()
+    assert list(before.values()) == [True, True]
+    folder.rename(tmp_path / "trash")
+    assert shared() == dict.fromkeys(before, False) and "members cannot" in str(peer.status()["folders"][-1])
+    write_files(folder, files)
+    assert shared() == before
+
+    # As after a start without the drive: the folder's mount point is a bare folder now.
+    peer.stop()
+    shutil.rmtree(folder)
+    Home(peer.home).write_json("drives.json", {str(folder): str(tmp_path)})
+    peer.start("--share", folder).wait()
+    assert shared() == before and "unplugged" in str(peer.status()["folders"][-1])
+
+
+def test_the_commands_change_only_what_they_say(peer, tmp_path):
+    def inner():
+        return next(folder for folder in peer.status()["folders"] if folder["path"] == str(papers))
+
+    papers = write_files(tmp_path / "papers", {})
+    peer.api.post("/api/folders", {"path": str(papers), "mirror": True})
+    assert "unshare" in peer.run("folders", "add", papers, check=False).stderr
+    peer.run("folders", "share", papers, "--address", "smb://nas/papers")
+    assert inner()["mirror"]
+    peer.run("folders", "unshare", tmp_path)
+    assert not inner()["shared"] and str(tmp_path) not in [folder["path"] for folder in peer.status()["folders"]]
+
+
 def test_a_new_export_updates_records_by_id(peer, tmp_path):
     export = write_records(
         tmp_path / "export.jsonl", [{"_id": "a", "text": "plover old"}, {"_id": "b", "text": "plover"}]
