@@ -3,10 +3,12 @@
 import secrets
 from collections.abc import Callable, Mapping
 from hashlib import sha256
+from itertools import compress
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct, structs
 
+from peer.behaviour.history import terms_in
 from protocol.message import Name
 from protocol.search import MAX_DEPTH, RERANK_DEPTH, Candidate, Description, Query, Statistics
 from storage.visits import Reading, Report, Visit
@@ -56,7 +58,7 @@ def report_of(feedback: Feedback, searched: Searched, earlier: Report | None, no
         earlier.time if earlier else now,
         feedback.query,
         feedback.task or "",
-        [term for term, _ in searched.query.terms],
+        terms_in(searched.query),
         list(dict.fromkeys(feedback.shown)),
         list(visits.values()),
         updated=now,
@@ -79,5 +81,5 @@ def owe(report: Report, searched: Searched, earlier: Report | None, is_shared: I
             # Members may be shown different copies of one content, and must still meet in one cell.
             copies = searched.candidates[document].ids if document in searched.candidates else []
             report.owed[document] = min([document, *filter(is_shared, copies)])
-    frequencies = searched.statistics.frequencies if searched.statistics else [1] * len(report.terms)
-    report.stems = [term for term, frequency in zip(report.terms, frequencies, strict=True) if frequency]
+    stems = [term for term, _ in searched.query.terms]
+    report.stems = list(compress(stems, searched.statistics.frequencies)) if searched.statistics else stems

@@ -11,6 +11,7 @@ import numpy as np
 from geometry import bm25
 from geometry.arrays import Floats
 from geometry.behaviour import reading
+from peer.text.analyser import term_of
 from protocol.behaviour import FEATURES
 from protocol.search import Query, Statistics
 from storage.visits import Reading, Report, Visit
@@ -27,6 +28,11 @@ _features = attrgetter(*FEATURES)
 
 def matrix(readings: Sequence[Reading]) -> Floats:
     return np.array([_features(each) for each in readings], float).reshape(-1, len(FEATURES))
+
+
+def terms_in(query: Query) -> list[int]:
+    """What two searches can have in common: stems, and then prefixes."""
+    return [term for term, _ in query.terms] + [term_of(f"{prefix}*") for prefix in query.prefixes]
 
 
 class Click(NamedTuple):
@@ -47,10 +53,13 @@ class Need:
 
     def __init__(self, query: Query, task: str = "", statistics: Statistics | None = None) -> None:
         self.task = task
-        idfs = [bm25.idf(frequency, statistics.documents) for frequency in statistics.frequencies] if statistics else []
-        idfs = idfs or [1.0] * len(query.terms)
+        terms = terms_in(query)
+        idfs = [1.0] * len(terms)
+        if statistics:
+            idfs = [bm25.idf(frequency, statistics.documents) for frequency in statistics.frequencies]
+            idfs += [bm25.prefix_idf(statistics.documents)] * len(query.prefixes)
         total = sum(idfs)
-        self._shares = {term: idf / total for (term, _), idf in zip(query.terms, idfs, strict=True)}
+        self._shares = {term: idf / total for term, idf in zip(terms, idfs, strict=True)}
 
     def relatedness(self, report: Report) -> float:
         """The share of this query's idf that the earlier one held, and at least a half within one named task."""

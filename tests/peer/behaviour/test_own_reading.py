@@ -19,6 +19,13 @@ async def test_my_own_reading_lifts_the_fifth_hit_above_the_first(bench, visits)
     assert member.search("tax law", "pp") == hits()
 
 
+async def test_reading_counts_for_a_search_by_prefix_too(bench):
+    member = await bench.member("a")
+    await member.read("glaci*", {4: 120})
+    assert places(member.search("glaci*", "pp"))[0] == 4
+    assert member.search("tax*", "pp") == hits() and not member.behaviour.outbox.pending(Policy())
+
+
 async def test_a_named_task_joins_queries_that_share_no_word(bench):
     member = await bench.member("a")
     await member.read("glacier", {1: 200}, task="thesis")
