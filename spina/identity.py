@@ -3,11 +3,11 @@
 import asyncio
 import shutil
 
-from peer.behaviour.behaviour import Behaviour
 from peer.settings import FILE, Settings
 from protocol.errors import BadInput
 from storage import credentials, settings
 from storage.home import Home
+from storage.visits import Visits
 
 
 def renounce(home: Home) -> None:
@@ -25,8 +25,8 @@ def renounce(home: Home) -> None:
 
 async def _withdraw_contributions(home: Home) -> None:
     """The original of a copied home sends these too, and they must count once."""
-    behaviour = await Behaviour.open(home.path, lambda _: False)
+    visits = await Visits.open(home.path / "visits.db")
     try:
-        await behaviour.withdraw()
+        await visits.withdraw()
     finally:
-        await behaviour.close()
+        await visits.database.close()

@@ -1,4 +1,4 @@
-"""Runs a node in the foreground until it is told to stop. A standby's two roles meet only here."""
+"""Runs a node in the foreground until it is told to stop."""
 
 import asyncio
 import gc

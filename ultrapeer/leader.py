@@ -1,7 +1,6 @@
 """A node while it is its group's ultra-peer: it takes connections and gives each the handlers of its purpose."""
 
 import asyncio
-import math
 import time
 from contextlib import suppress
 from functools import partial
@@ -28,7 +27,7 @@ from protocol.membership import (
 from protocol.roster import Certify, News
 from protocol.search import Describe, Search
 from protocol.summaries import Publish
-from ultrapeer import overview
+from ultrapeer import capacity, overview
 from ultrapeer.admission import Admission
 from ultrapeer.contributions import Contributions
 from ultrapeer.directory import Directory
@@ -207,18 +206,8 @@ class Leader:
         if not holder.is_group:
             await self.spread()
 
-    async def _rank_standby(self, session: Session, capacity: Capacity) -> None:
-        enough = (8, 16 * 2**30, 50 * 2**30, 1000, 7 * 86_400)
-        has = (
-            capacity.cores,
-            capacity.memory_bytes,
-            capacity.free_disk_bytes,
-            capacity.megabits,
-            capacity.uptime_seconds,
-        )
-        # A geometric mean, so that plenty of one resource does not make up for the lack of another.
-        score = math.prod(min(max(value / most, 0.01), 1) for value, most in zip(has, enough, strict=True)) ** 0.2
-        await self._roster.update(session.identity.id, addresses=capacity.addresses, capacity=round(score, 2))
+    async def _rank_standby(self, session: Session, offered: Capacity) -> None:
+        await self._roster.update(session.identity.id, addresses=offered.addresses, capacity=capacity.score(offered))
         await self.spread()
         await self.tell_peers()
 

@@ -2,17 +2,16 @@
 
 import asyncio
 import logging
-import shutil
 import time
 from contextlib import suppress
 
-import psutil
 from msgspec.structs import replace
 
 from protocol.dialling import back_off
 from protocol.errors import Revoked, SpinaError, Unreachable
 from protocol.link import Handlers, Link
-from protocol.membership import Capacity, Notice, Ping
+from protocol.membership import Notice, Ping
+from ultrapeer import capacity
 from ultrapeer.leader import Leader
 from ultrapeer.records import Records, Replication
 from ultrapeer.settings import Settings
@@ -109,7 +108,7 @@ class Standby:
             await self._records.features.close_ledger()
             await Replication(self._records, link).chore.flush()
             while not link.closed.done():
-                await link.request(self._capacity(), 60)
+                await link.request(capacity.measure(self._settings.addresses(), self._records.home.path), 60)
                 self.ready, self.problem = True, ""
                 await asyncio.wait([link.closed], timeout=_REPORT_SECONDS)
         except Unreachable:
@@ -117,17 +116,6 @@ class Standby:
         finally:
             self.ready = False
             link.close()
-
-    def _capacity(self) -> Capacity:
-        speeds = [card.speed for card in psutil.net_if_stats().values() if card.isup]
-        return Capacity(
-            self._settings.addresses(),
-            psutil.cpu_count() or 1,
-            psutil.virtual_memory().total,
-            shutil.disk_usage(self._records.home.path).free,
-            max([*speeds, 100]),  # Wi-Fi and virtual cards report no speed.
-            max(time.time() - psutil.boot_time(), 0),
-        )
 
     def _complain(self, error: SpinaError) -> None:
         if str(error) != self.problem:
