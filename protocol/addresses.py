@@ -9,9 +9,9 @@ DEFAULT_PORT = 7477
 _HOST = re.compile(r"\[[0-9A-Fa-f:.]+(%\w+)?\]|([\w-]{1,63}\.)*[\w-]{0,63}", re.ASCII)
 
 
-def split_address(address: str) -> tuple[str, int]:
+def split_address(address: str, default_port: int = DEFAULT_PORT) -> tuple[str, int]:
     """An empty host stands for every interface."""
-    host, _, port = address.rpartition(":") if ":" in address.rpartition("]")[2] else (address, "", str(DEFAULT_PORT))
+    host, _, port = address.rpartition(":") if ":" in address.rpartition("]")[2] else (address, "", str(default_port))
     if not (_HOST.fullmatch(host) and re.fullmatch("[0-9]{1,5}", port) and int(port) < 2**16):
         raise BadInput(
             f"{address[:80]!r} is not an address; write HOST:PORT, such as server.example.org:{DEFAULT_PORT}"

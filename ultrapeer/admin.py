@@ -14,6 +14,7 @@ from protocol.errors import BadInput, Refused, SpinaError
 from ultrapeer.leader import Leader
 from ultrapeer.records import Records
 
+_ONE_WAY = "the group {} has not connected back; if that lasts, check this server's --advertise and its firewall"
 _REVOKED = "this ultra-peer has been revoked; stop it once its peers have heard, and start another on a new --home"
 
 
@@ -51,13 +52,15 @@ class Admin:
             return {"term": records.term}
         view, me = leader.directory.view, roster.members.get(records.credentials.id)
         notice = records.notice(records.credentials.notice.group, frozenset(leader.sessions["standby"]))
-        heard = leader.sessions["neighbour"]
+        heard = {group for group, session in leader.sessions["neighbour"].items() if session.holders}
+        problems = [
+            _ONE_WAY.format(roster.name_of(group)) for group in leader.neighbours.connected if group not in heard
+        ]
+        problems += [_REVOKED] * records.revoked
         return {
             "role": "ultrapeer",
-            "ready": leader.neighbours.ready
-            and not records.revoked
-            and all(group in heard and heard[group].holders for group in leader.neighbours.connected),
-            "problems": [_REVOKED] * records.revoked,
+            "ready": leader.neighbours.ready and not problems,
+            "problems": problems,
             "name": roster.name_of(records.credentials.id),
             "addresses": me.addresses if me else [],
             "peers": len(leader.sessions["peer"]),
@@ -129,7 +132,7 @@ class Admin:
         name, members = order["name"].strip(), roster.find(order["who"])
         if len(members) > 1:
             raise BadInput(f"that is a person with {len(members)} devices; name one of them")
-        if not (name and name.isprintable() and name == roster.unused_name(name)):
+        if not (name and name.isprintable() and name == roster.unused_name(name, members[0].id)):
             raise BadInput("choose a name of up to 60 printable characters that no other member has")
         await roster.update(members[0].id, name=name)
         await leader.spread()

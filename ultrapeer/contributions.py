@@ -36,9 +36,10 @@ class Contributions:
         shared = lru_cache(None)(lambda term: len(view.holdings.look_up(np.array([term], np.int64)).holders) > 0)
 
         def held(term: int, document: str) -> bool:
-            owner = owner_of(document)
-            return shared(term) or (owner in self._roster.members and owner not in view.by_owner)
+            return shared(term) or owner_of(document) not in view.by_owner
 
+        # A script's feedback may name anything as a result, such as a file's path.
+        batch.votes = [vote for vote in batch.votes if owner_of(vote.document) in self._roster.members]
         receipt = await self._features.contribute(batch, identity.id, decode_key(identity.enrolment.tag_key), held)
         await self._replicate()
         return receipt

@@ -55,8 +55,8 @@ class Roster:
             raise NotFound(f"no member or person is called {who!r}; `spina members` lists them")
         return found
 
-    def unused_name(self, name: str) -> str:
-        taken = {member.name.casefold() for member in self.current()}
+    def unused_name(self, name: str, holder: str = "") -> str:
+        taken = {member.name.casefold() for member in self.current() if member.id != holder}
         names = [name[:60], *(f"{name[:60]}-{number}" for number in range(2, len(taken) + 3))]
         return next(name for name in names if name.casefold() not in taken)
 

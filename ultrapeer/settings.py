@@ -5,6 +5,7 @@ import socket
 import msgspec
 
 from protocol.addresses import DEFAULT_PORT, join_address, split_address
+from protocol.errors import BadInput
 
 FILE = "ultrapeer.json"
 _EVERYWHERE = ("", "0.0.0.0", "::")
@@ -20,7 +21,10 @@ class Settings(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
         """Where others are told to connect: what was advertised, or else this machine's name and addresses."""
         host, port = split_address(self.listen)
         if self.advertise:
-            return [join_address(*split_address(self.advertise))]
+            name, public_port = split_address(self.advertise, default_port=0)
+            if name in _EVERYWHERE:
+                raise BadInput(f"members cannot dial {self.advertise}; give --advertise this server's name or address")
+            return [join_address(name, public_port or port)]
         if host not in _EVERYWHERE:
             return [join_address(host, port)]
         import psutil

@@ -23,4 +23,7 @@ def command(role: str, person: str, name: str, days: float) -> None:
         raise BadInput("--days takes a number")
     if not all(text.isprintable() and len(text) <= 60 for text in (person, name)):
         raise BadInput("a name takes up to 60 printable characters")
-    click.echo(asyncio.run(invite(Home(), Offer(role, name.strip(), person.strip()), days * 86_400)))  # type: ignore[arg-type]
+    home, offer = Home(), Offer(role, name.strip(), person.strip())  # type: ignore[arg-type]
+    click.echo(asyncio.run(invite(home, offer, days * 86_400)))
+    if home.read_json("peer.json"):
+        click.echo("This is a standby, so the invitation works only while it leads the group.", err=True)

@@ -17,7 +17,7 @@ from protocol.membership import ListMembers
 from protocol.roster import News, Revocation
 from storage.credentials import Credentials
 from storage.home import Home
-from tests.harness import wait_for
+from tests.harness import files_holding, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -168,7 +168,8 @@ def test_a_copied_home_is_caught_and_can_become_a_new_member(network, lab):
     (hit,) = member.search("lighthouse")["hits"]
     assert sorted(place["peer"] for place in hit["locations"]) == ["member", "member-2"]
     hub.run("members", "rename", "member-2", "spare")
-    clone.wait(name="spare")
+    hub.api.post("/api/members/rename", {"who": "spare", "name": "Spare"})
+    clone.wait(name="Spare")
     hub.run("members", "revoke", "spare")
 
 
@@ -180,9 +181,11 @@ def test_a_persons_devices_contribute_as_one_and_are_revoked_together(network, l
     ]
     lab.ready()
     (hit,) = member.search("lighthouse")["hits"]
+    shown = [hit["id"], "my diary.txt"]
     for device in devices:
-        device.api.post("/api/feedback", {"query": "lighthouse", "scope": "network", "shown": [hit["id"]]})
-    assert devices[0].api.post("/api/contribute")["sent"] == 1
+        device.api.post("/api/feedback", {"query": "lighthouse", "scope": "network", "shown": shown})
+    assert devices[0].api.post("/api/contribute")["sent"] == 2
+    assert files_holding(hub.home, hit["id"]) and not files_holding(hub.home, "diary")
     with pytest.raises(Refused, match="desk already contributes for Reader One"):
         devices[1].api.post("/api/contribute")
 
