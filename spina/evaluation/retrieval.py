@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -30,6 +31,7 @@ DEPTH = 10
 RANKS = ("text", *MODES, "pp", "pg", "gg")
 
 _BATCH = 64
+_LANGUAGE_SAMPLE = 100
 _BUDGETS = (1, 2, 4, 8, 16, 32)
 
 Ranking = Callable[[Situation], list[Stage]]
@@ -73,8 +75,11 @@ class Row(msgspec.Struct):
 
 
 def language_in(collection: Collection) -> str:
-    sample = collection.records[:: 1 + len(collection.records) // 20]
-    return language_of(" ".join(page.text[:100] for record in sample for page in record.pages), tuple(LANGUAGES))
+    """That of most of a sample of records, so that a few names or formulae cannot decide it."""
+    sample = collection.records[:: 1 + len(collection.records) // _LANGUAGE_SAMPLE]
+    texts = (" ".join([record.title, *(page.text for page in record.pages)]) for record in sample)
+    votes = Counter(language_of(text, tuple(LANGUAGES)) for text in texts if text.strip())
+    return max(votes, key=votes.__getitem__, default="en")
 
 
 def trials_of(collection: Collection, index: Indexed, languages: tuple[str, ...]) -> list[Trial]:

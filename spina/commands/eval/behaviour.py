@@ -8,11 +8,11 @@ import click
 
 from protocol.errors import BadInput
 from spina.cli import json_option
+from spina.commands.eval._output import OUTPUT
 
 if TYPE_CHECKING:
     from spina.evaluation.behaviour import Result
 
-_OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 _HEADINGS = {
     "pages": "nDCG@10 of result pages",
     "visits": "Pair accuracy of single visits",
@@ -22,9 +22,9 @@ _HEADINGS = {
 
 @click.command("behaviour")
 @click.argument("log", metavar="LOG.tsv", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--scores", type=_OUTPUT, help="Write a TSV with the scores pp, pg, gg and default of each row.")
+@click.option("--scores", type=OUTPUT, help="Write a TSV with the scores pp, pg, gg and default of each row.")
 @click.option("--pooling", is_flag=True, help="Also pool evidence by queries and over everything, without the tasks.")
-@click.option("--curve", type=_OUTPUT, help="Draw the gain against the number of contributors in this SVG file.")
+@click.option("--curve", type=OUTPUT, help="Draw the gain against the number of contributors in this SVG file.")
 @click.option("--dishonest", is_flag=True, help="Let one member among ten lie about results from below place 20.")
 @json_option
 def command(log: Path, scores: Path | None, pooling: bool, curve: Path | None, dishonest: bool, as_json: bool) -> None:
@@ -38,8 +38,8 @@ def command(log: Path, scores: Path | None, pooling: bool, curve: Path | None, d
     from spina.evaluation.behaviour_log import Log
 
     for output in filter(None, (scores, curve)):
-        if not output.parent.is_dir() or (output.exists() and output.samefile(log)):
-            raise BadInput(f"cannot write {output}; choose a file other than the log, in a folder that exists")
+        if output.exists() and output.samefile(log):
+            raise BadInput(f"that would replace the log {output}; choose another file to write")
     evaluation = Evaluation(Log.read(log))
     if scores:
         scores.write_bytes(evaluation.scores_tsv().encode())

@@ -3,16 +3,15 @@ from pathlib import Path
 import click
 
 from spina.cli import json_option
-
-_OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+from spina.commands.eval._output import OUTPUT
 
 
 @click.command("diversity")
 @click.argument("folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--method", metavar="NAME", help="Measure only this method (default: all).")
-@click.option("--run", type=_OUTPUT, help="Write the TREC run of --method, or of the default method.")
+@click.option("--run", type=OUTPUT, help="Write the TREC run of --method, or of the default method.")
 @click.option("--simulate", is_flag=True, help="Look for a cluster of 2 among 1,000 simulated documents.")
-@click.option("--plot", type=_OUTPUT, help="Simulate, and draw the outcome in this SVG file.")
+@click.option("--plot", type=OUTPUT, help="Simulate, and draw the outcome in this SVG file.")
 @json_option
 def command(
     folder: Path | None, method: str | None, run: Path | None, simulate: bool, plot: Path | None, as_json: bool

@@ -4,19 +4,18 @@ from pathlib import Path
 import click
 
 from spina.cli import json_option
-
-_OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+from spina.commands.eval._output import OUTPUT
 
 
 @click.command("retrieval")
 @click.argument("collection", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--rank", metavar="MODE", default="default", help="The mode of --run. semantic and joint add meaning.")
-@click.option("--run", type=_OUTPUT, help="Write the TREC run of --rank.")
+@click.option("--run", type=OUTPUT, help="Write the TREC run of --rank.")
 @click.option("--peers", type=click.IntRange(1, 256), default=1, help="Spread the documents over this many peers.")
 @click.option("--budget", type=click.IntRange(1), help="Ask at most this many of the peers.")
 @click.option("--languages", metavar="CODES", help="Such as de or en,fr (default: detect one).")
 @click.option("--model", metavar="NAME", help="A folder or hub name of the embedding model.")
-@click.option("--embeddings", type=_OUTPUT, help="Keep the documents' embeddings in this file, for the next run.")
+@click.option("--embeddings", type=OUTPUT, help="Keep the documents' embeddings in this file, for the next run.")
 @json_option
 def command(
     collection: Path,
@@ -47,8 +46,6 @@ def command(
         raise click.UsageError(f"{rank!r} is not a mode; choose from {', '.join(retrieval.RANKS)}.")
     if budget and peers == 1:
         raise click.UsageError("--budget limits how many peers are asked; give --peers too.")
-    if run and not run.parent.is_dir():
-        raise click.UsageError(f"The folder {run.parent} for --run does not exist.")
     judged = Collection.read(collection)
     codes = language_codes(languages or retrieval.language_in(judged))
     embedded = rank in ("semantic", "joint") or bool(model or embeddings)

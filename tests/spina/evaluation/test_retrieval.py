@@ -5,10 +5,11 @@ import pytest
 from click.testing import CliRunner
 
 from peer.meaning.models import DEFAULT_MODEL, find_model
+from protocol.content import Content, Page
 from protocol.errors import BadInput, SpinaError
 from spina.commands.eval.retrieval import command
 from spina.evaluation.collection import Collection
-from spina.evaluation.retrieval import trec_lines
+from spina.evaluation.retrieval import language_in, trec_lines
 
 RECORDS = {
     "a": "The wings of the aircraft flutter at high speed.",
@@ -66,6 +67,12 @@ def test_judgments_from_a_spreadsheet_and_unclear_dates_change_nothing(collectio
     lines = [json.dumps({"_id": key, "text": text, "date": "spring"}) for key, text in RECORDS.items()]
     (collection / "corpus.jsonl").write_text("\n".join(lines))
     assert Collection.read(collection) == clean
+
+
+def test_the_language_of_a_catalogue_is_that_of_its_titles():
+    titles = ["Die Geschichte der deutschen Sprache", "Einführung in das bürgerliche Recht", "Ars amatoria"]
+    records = [Content([Page("")], "record", title, title=title) for title in titles]
+    assert language_in(Collection(records, {}, {})) == "de"
 
 
 def test_bad_input_is_named(collection):
