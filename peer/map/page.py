@@ -27,7 +27,7 @@ def plotting_library() -> Path:
     """Only plotly's script is needed, so the package is located but never imported."""
     spec = find_spec("plotly")
     if not spec or not spec.origin:
-        raise SpinaError("drawing the map needs plotly; install SPINA with its extra `map`: pip install '.[map]'")
+        raise SpinaError("drawing the map needs the extra `map`; in a clone, run pipx install -f '.[all]'")
     return Path(spec.origin).parent / "package_data" / "plotly.min.js"
 
 

@@ -23,7 +23,7 @@ class ModelFiles(NamedTuple):
 
 def require_extra() -> None:
     if not all(map(find_spec, ("huggingface_hub", "onnxruntime", "tokenizers"))):
-        raise SpinaError("ranking by meaning needs an extra; install it with `pip install 'spina[meaning]'`")
+        raise SpinaError("ranking by meaning needs the extra `meaning`; in a clone, run pipx install -f '.[all]'")
 
 
 def find_model(model: str) -> ModelFiles:
