@@ -4,13 +4,21 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 from pathspec import GitIgnoreSpec
 
+from peer.extraction import Skip
 from peer.extraction.clutter import CLUTTER
 from peer.extraction.decoding import decode
 
 IGNORE_FILE = ".spinaignore"
 PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[A-Za-z0-9+/:, -]{20}")
+
+
+def holds_key(skipped: bytes | None) -> bool:
+    """Whether a file's text was left out for being a private key. Its bytes must then not leave either."""
+    skips = msgspec.msgpack.decode(skipped, type=list[Skip]) if skipped else []
+    return any(skip.reason == "private key" for skip in skips)
 
 
 class Rules(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import msgspec
 
+from peer.indexing.ignoring import holds_key
 from peer.library import read_chunk
 from peer.settings import Folder, folder_of
 from protocol.chores import Chore
@@ -33,11 +34,13 @@ class Extract(msgspec.Struct):
     size: int
     modified: int
     contents: list[Content]
+    withheld: bool = False
 
     @property
     def has_bytes(self) -> bool:
         """Records are served from their text, and an export may hold fields that were never shared."""
-        return bool(self.folder) and self.size >= 0 and not any(content.type == "record" for content in self.contents)
+        records = any(content.type == "record" for content in self.contents)
+        return bool(self.folder) and self.size >= 0 and not (records or self.withheld)
 
 
 def stamp_of(file: File) -> int:
@@ -104,7 +107,7 @@ class MirrorOwner:
             raise NotFound("there is no such file")
         stamp, end = stamp_of(file), fetch.offset + CHUNK_BYTES
         if fetch.part == "bytes":
-            if not file.folder:
+            if not file.folder or holds_key(file.skipped):
                 raise NotFound("there is no such file")
             chunk = await asyncio.to_thread(read_chunk, file, fetch.offset)
             if chunk.stamp != f"{file.size}-{file.modified}":
@@ -118,7 +121,8 @@ class MirrorOwner:
     def _extracted(self, file: File) -> bytes:
         reader = self._index.database.reader
         contents = [content_of(reader, document) for document in documents_of(reader, file.id)]
-        return msgspec.msgpack.encode(Extract(file.name, file.folder, file.address, file.size, file.modified, contents))
+        facts = file.name, file.folder, file.address, file.size, file.modified
+        return msgspec.msgpack.encode(Extract(*facts, contents, holds_key(file.skipped)))
 
     def close(self) -> None:
         self._link = None

@@ -10,6 +10,7 @@ def network(lab):
     papers = write_files(
         lab.folder / "papers", {"one.txt": "glacier moraine", "sub/big.txt": big, "x.txt": "glacier okapi"}
     )
+    write_files(papers, {"deploy": "-----BEGIN PRIVATE KEY-----\nmadeupkeymadeupkeymadeupkey"})
     records = write_records(lab.folder / "r.jsonl", [{"_id": "r1", "text": "glacier record", "cost": "unindexedfield"}])
     owner = lab.peer("owner", "--mirror", papers, "--mirror", records, join=hub, private={"p.txt": "glacier hush"})
     colleague = lab.peer("colleague", join=hub, shared={"c.txt": "glacier tongue"})
@@ -32,11 +33,11 @@ def test_a_mirror_stands_in_follows_changes_and_is_erased(network):
     hub, owner, colleague, holder, papers = network
     before = colleague.search("glacier", rank="text")["hits"]
     originals = [colleague.raw(hit["id"]) for hit in before]
-    assert len(before) == 5 == hub.status()["network_documents"]
+    assert (len(before), hub.status()["network_documents"]) == (5, 6)
     reply = away(owner, colleague)
     assert reply["hits"] == before and reply["network"]["complete"]
     assert [colleague.raw(hit["id"]) for hit in before] == originals
-    assert not files_holding(holder.home, "hush") and not files_holding(holder.home, "unindexedfield")
+    assert not [word for word in ("hush", "unindexedfield", "madeupkey") if files_holding(holder.home, word)]
 
     big = max(holder.home.glob("mirrors/*/files/*"), key=lambda path: path.stat().st_size)
     copied = big.stat().st_mtime_ns
