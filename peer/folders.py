@@ -65,6 +65,12 @@ async def put(
     return exposure
 
 
+async def add(peer: Peer, path: str) -> None:
+    if (known := _known(peer.settings.folders, path)) and known.shared:
+        raise BadInput(f"{path} is indexed already, and shared; unshare it to make it private")
+    await put(peer, path, shared=False, mirror=False, address=None, dry_run=False)
+
+
 async def remove(peer: Peer, path: str) -> None:
     if not (folder := _known(peer.settings.folders, path)):
         raise NotFound(f"{path} is not one of this peer's folders; `spina folders` lists them")

@@ -65,6 +65,7 @@ def folder_status(peer: Peer, folder: Folder) -> dict[str, Any]:
         "shared": folder.shared,
         "mirror": folder.mirror,
         "address": folder.address,
+        "published": folder.published,
         "available": not state or state.available,
         "held": sorted(state.held.values())[:_LISTED] if state else [],
         "held_total": len(state.held) if state else 0,

@@ -26,6 +26,7 @@ def _listed() -> dict[Path, dict[str, Any]]:
 def folder_lines(folder: dict[str, Any]) -> list[str]:
     kind = "mirrored" if folder["mirror"] else "shared" if folder["shared"] else "private"
     lines = [f"{kind:<9}{folder['path']} {folder['address']}{'' if folder['available'] else ' (unavailable)'}".rstrip()]
+    lines += [f"  open to anyone on the portal, as {folder['published']}"] * bool(folder["published"])
     lines += [f"  {problem}" for problem in folder["problems"]]
     if folder["held"]:
         lines.append(f"  {folder['held_total']:,} held back as private; `spina folders confirm PATH` shares them:")
@@ -60,9 +61,7 @@ def listing(as_json: bool) -> None:
 @home_option
 def add(path: str) -> None:
     """Index a folder, or a .jsonl file of records, privately."""
-    if _listed().get(Path(path).resolve(), {}).get("shared"):
-        raise BadInput(f"{path} is indexed already, and shared; `spina folders unshare` makes it private")
-    _post("", path)
+    _post("/add", path)
     click.echo("Added, as private.")
 
 

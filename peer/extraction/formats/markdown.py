@@ -15,7 +15,10 @@ from protocol.content import Content, Page
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\n(.*?)\n\1\n", re.DOTALL)
 _FIELD = re.compile(r"^(title|author|date) ?[:=] *(.*)", re.MULTILINE)
 _HEADING = re.compile(r"# +(.+)|(.+)\n=+ *$", re.MULTILINE)
-_CODE_OR_LINK = re.compile(r"```(?s:.*?)(?:```|\Z)|`[^`\n]*`|!?\[([^\[\]]*)\]\(([^()\s\[]*)\)")
+_CODE = r"```(?s:.*?)(?:```|\Z)|`[^`\n]*`"
+_CODE_OR_LINK = re.compile(rf"{_CODE}|!?\[([^\[\]]*)\]\(([^()\s\[]*)\)")
+_CODE_OR_MARKS = re.compile(rf"({_CODE})|(?<!\w)\*\*(\w[^*\n]*)(?<! )\*\*|^#{{1,6}} +|^\|[-:| ]+\|\n", re.MULTILINE)
+"""Bold, the marks of a heading, and the rule in a table: a reader does without them."""
 
 
 def read(source: Source) -> Found:
@@ -56,7 +59,7 @@ def _content(text: str, kind: str) -> Content:
     fields = {name: value.strip("\"'[]>| ") for name, value in _FIELD.findall(front[2])} if front else {}
     heading = _HEADING.match(text[front.end() if front else 0 :].lstrip())
     return Content(
-        [Page(text)],
+        [Page(_CODE_OR_MARKS.sub(r"\1\2", text) if "**" in text or "# " in text or "-|" in text else text)],
         kind,
         title=real_title(
             fields.get("title") or (heading and (heading[1] or heading[2]).removesuffix(" #").strip("*_"))

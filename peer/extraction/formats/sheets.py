@@ -66,4 +66,4 @@ def _shown(value: object) -> str:
         return str(int(value)) if value.is_integer() and abs(value) < 1e21 else f"{value:.15g}"
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())
-    return str(value)
+    return str(value).replace("\n", " ")

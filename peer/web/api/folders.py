@@ -31,6 +31,12 @@ async def put(request: web.Request) -> web.Response:
     return reply({"exposes": await folders.put(peer_of(request), **msgspec.structs.asdict(change))})
 
 
+@routes.post("/api/folders/add")
+async def add(request: web.Request) -> web.StreamResponse:
+    await folders.add(peer_of(request), (await body(request, Place)).path)
+    return await listing(request)
+
+
 @routes.post("/api/folders/remove")
 async def remove(request: web.Request) -> web.StreamResponse:
     await folders.remove(peer_of(request), (await body(request, Place)).path)

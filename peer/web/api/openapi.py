@@ -45,6 +45,7 @@ class FolderStatus(Struct):
     shared: bool
     mirror: bool
     address: str
+    published: str
     available: bool
     held: list[str]
     held_total: int
@@ -117,6 +118,7 @@ APP_ONLY = {
     "GET /api/documents/{id}/place": "Where one's own file is",
     "GET /api/extension/proof": "Show the browser extension that this is its peer",
     "POST /api/extension/visits": "Record a visit to a web page",
+    "POST /api/folders/add": "Add a folder as private, unless it is shared already",
     "POST /api/folders/confirm": "Share files that were held back",
     "GET /api/groups": "The network's groups, by fit",
     "POST /api/groups/move": "Move to another group",

@@ -112,7 +112,7 @@ def test_withdrawing_and_unsharing_take_effect_at_once(library):
     library.run("portal", "withdraw", history)
     assert not on_the_portal()
     assert "Local history" in library.run("portal", "publish", history).stdout
-    assert on_the_portal()
+    assert on_the_portal() and "Local history" in [folder["published"] for folder in library.status()["folders"]]
     library.api.post("/api/folders", {"path": history})
     assert not on_the_portal()
     assert "is private" in library.run("portal", "publish", history, check=False).stderr

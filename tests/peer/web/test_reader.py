@@ -24,6 +24,8 @@ def network(module_lab, pdf_of):
         "<b>markup.txt": f"payload {MARKUP}",
         "page.html": f"<title>&lt;i&gt;payload</title><p>payload</p>{MARKUP}",
         "minutes.txt": MINUTES,
+        "birds.txt": "tern tern petrel tern",
+        "puffin.gif": b"GIF89a\3\0\1\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\1\0\1\0\0\2\2D\1\0;",
         "huge.txt": f"{FILLER * 12}\n\n" * 2500 + "The albatross came last.",
     }
     owner = module_lab.peer("archive", join=hub, shared=shared)
@@ -45,6 +47,15 @@ def open_hit(page, title):
 
 def measuring(page):
     return page.expect_response(lambda response: "dwell_s" in (response.request.post_data or ""))
+
+
+def test_the_reader_starts_at_the_rarest_match_and_shows_a_picture(me, enter):
+    page = enter(me, "/?q=tern+petrel+puffin")
+    open_hit(page, "birds.txt")
+    expect(page.locator("mark.current")).to_have_text("petrel")
+    page.go_back()
+    page.get_by_role("link", name="puffin.gif", exact=True).click()
+    expect(page.get_by_role("img", name="puffin.gif")).to_have_js_property("naturalWidth", 3)
 
 
 def test_reading_another_members_pdf_is_measured_and_changes_the_next_search(me, own_chromium, visit_with):

@@ -11,7 +11,10 @@ export class Stepper {
   #output = h("output.faint");
 
   constructor(passages, view, signal) {
-    this.#matches = passages.flatMap((passage) => passage.highlights.map((_, n) => ({ passage, n })));
+    this.#matches = passages.flatMap((passage) => {
+      const points = passage.highlights.length && Array.from(passage.text);
+      return passage.highlights.map((span, n) => ({ passage, n, word: points.slice(...span).join("").toLowerCase() }));
+    });
     this.#view = view;
     this.element = h("div.row.stepper", { hidden: !this.#matches.length },
       this.#output,
@@ -24,9 +27,11 @@ export class Stepper {
     }, { signal });
   }
 
-  /** Goes to the passage's first match, or to the passage itself if it has none. */
+  /** Goes to the passage's rarest match, which is what its snippet showed, or to the passage itself if it has none. */
   async start(passage) {
-    const at = this.#matches.findIndex((match) => match.passage === passage);
+    const alike = Map.groupBy(this.#matches, ({ word }) => word);
+    const here = this.#matches.filter((match) => match.passage === passage);
+    const at = this.#matches.indexOf(here.sort((a, b) => alike.get(a.word).length - alike.get(b.word).length)[0]);
     this.#output.value = `${number(this.#matches.length)} in all`;
     if (at >= 0) await this.#goTo(at);
     else if (passage?.number) (await this.#view.reveal(passage, 0))[0].scrollIntoView({ block: "center" });

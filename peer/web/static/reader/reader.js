@@ -10,6 +10,7 @@ import { barActions, placeActions } from "./actions.js";
 import { Stepper } from "./matches.js";
 import { PART, loadPart } from "./passages.js";
 import { pdfView } from "./pdf.js";
+import { pictureView } from "./picture.js";
 import { textView } from "./text.js";
 
 const FAILURES = { 404: "This document is no longer there", 503: "This document cannot be reached now" };
@@ -28,6 +29,7 @@ function bar({ q, scope }, title, details, ...controls) {
 }
 
 async function viewOf(about, { q, view }, { passages }, signal) {
+  if (/^(png|jpe?g|gif|webp)$/.test(about.type)) return pictureView(about, passages);
   if (about.type !== "pdf" || view === "text") return textView(passages, about.type);
   return pdfView(about.id, q, passages, signal).catch((error) => {
     signal.throwIfAborted();

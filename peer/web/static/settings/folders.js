@@ -1,22 +1,19 @@
 // The list of folders: adding, sharing, mirroring and removing.
 
 import { post } from "../shared/api.js";
-import { ask, toast } from "../shared/dialogs.js";
+import { ask } from "../shared/dialogs.js";
 import { $, fill, h, icon, iconButton, warning } from "../shared/dom.js";
 import { number, plural, size } from "../shared/format.js";
 import { refresh, watchStatus, whenChanged } from "../shared/status.js";
 import { pickFolder } from "./picker.js";
 
 const form = $("#add-folder");
-let known = [];
 
 const names = (label, list) => h("ul.names", { tabindex: 0, "aria-label": label }, list.map((name) => h("li", name)));
 const change = (route, body) => post(`/api/folders${route}`, body).finally(refresh);
 
 async function add(path) {
-  // Adding a folder that is there already would make it private.
-  if (known.some((folder) => folder.path === path)) return toast("That folder is indexed already.");
-  await change("", { path });
+  await change("/add", { path });
   form.reset();
 }
 
@@ -57,11 +54,12 @@ function heldView({ path, held, held_total }) {
 }
 
 function folderView(folder, holder) {
-  const { path, shared, mirror, address } = folder;
+  const { path, shared, mirror, address, published } = folder;
   const state = !shared ? "Private" : !mirror ? "Shared" : holder ? `Shared, and mirrored on ${holder}` : "Shared, and waiting for a mirror";
+  const notes = [state, published && `open to anyone on the portal, as “${published}”`, address, !folder.available && "unavailable"];
   return h("li",
     icon(shared ? "folder" : "lock"),
-    h("div.grow", h("strong", path), h("p.faint", [state, address, !folder.available && "unavailable"].filter(Boolean).join(" · "))),
+    h("div.grow", h("strong", path), h("p.faint", notes.filter(Boolean).join(" · "))),
     h("div.row",
       h("button", { onclick: () => share(folder) }, shared ? "Options…" : "Share…"),
       shared && h("button", { onclick: () => change("", { path }) }, "Make private"),
@@ -73,8 +71,8 @@ function folderView(folder, holder) {
 }
 
 const showFolders = whenChanged(([folders, holder]) => {
-  known = folders.toSorted((a, b) => a.path.localeCompare(b.path));
-  fill($("#folders"), known.map((folder) => folderView(folder, holder)));
+  const sorted = folders.toSorted((a, b) => a.path.localeCompare(b.path));
+  fill($("#folders"), sorted.map((folder) => folderView(folder, holder)));
 });
 
 const showProgress = whenChanged(([indexing, documents, shared, problems]) => {

@@ -29,7 +29,7 @@ export function svg(selector, ...content) {
 
 export const fill = (element, ...children) => element.replaceChildren(...present(children));
 export const icon = (name) => svg("svg.icon", { "aria-hidden": true }, svg("use", { href: `/static/icons.svg#${name}` }));
-export const facts = (...items) => h("p.facts", present(items).map((item) => (item instanceof Node ? item : h("span", h("bdi", item)))));
+export const facts = (...items) => h("p.facts", present(items).map((item) => (item instanceof Node ? item : h("span", { title: item }, h("bdi", item)))));
 
 export function iconButton(name, label, onclick) {
   return h("button.quiet", { "aria-label": label, title: label, onclick }, icon(name));

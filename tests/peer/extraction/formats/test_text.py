@@ -56,9 +56,11 @@ def test_terminal_colours_are_dropped(only):
 def test_markdown(only):
     note = only("a.md", "# Plans\r\n\r\nSee [the map](https://example.org/m) first, and `a[i](x)`.")
     assert note.title == "Plans"
-    assert note.pages[0].text == "# Plans\n\nSee the map first, and `a[i](x)`.\n\nhttps://example.org/m"
+    assert note.pages[0].text == "Plans\n\nSee the map first, and `a[i](x)`.\n\nhttps://example.org/m"
     post = only("a.markdown", '---\ntitle: "Spring"\nauthor: Ann\ndate: 1970-01-02\n---\n# Other')
     assert (post.type, post.title, post.author, post.date) == ("md", "Spring", "Ann", 86400)
+    marked = "## A\n\n**heat**ing, 2**8 or 2**9\n| a |\n|---|\n```\n# b **c**\n```"
+    assert only("a.md", marked).pages[0].text == "A\n\nheating, 2**8 or 2**9\n| a |\n```\n# b **c**\n```"
     assert only("a.md", "Words first.\n\n# Later").title == ""
 
 
@@ -68,7 +70,7 @@ def test_a_notebook_gives_sources_and_results_but_no_pictures(only):
     cells = [{"cell_type": "markdown", "source": "# Run"}, {"cell_type": "code", "source": ["f()"], "outputs": outputs}]
     notebook = only("a.ipynb", json.dumps({"cells": cells}))
     assert notebook.title == "Run"
-    assert notebook.pages[0].text == "# Run\n\n```\nf()\n```\n\nforty-two\n\n<Figure>\n\nKeyError: k"
+    assert notebook.pages[0].text == "Run\n\n```\nf()\n```\n\nforty-two\n\n<Figure>\n\nKeyError: k"
 
 
 def test_html_reads_as_it_looks(only):
