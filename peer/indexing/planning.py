@@ -45,6 +45,8 @@ class Planner:
     home: str
     analysis: str
     secret: str
+    _departed: dict[bytes, int] = field(default_factory=dict, init=False)
+    """The ids of renamed files that have gone since, perhaps only for the moment that an editor takes to save."""
 
     def plan(
         self, reader: sqlite3.Connection, targets: Collection[str] | None, retry: Retry, mounts: dict[str, str]
@@ -77,11 +79,14 @@ class Planner:
             new = self._file(old.id if old else self._new_id(reader, path), path, here)
             if old and old.shelf == SHARED != new.shelf:
                 plan.withdraw.append(old)
-            if not old or not _same_content(old, new) or (old.skipped and retry(old.skipped)):
+            # Some drives renumber their files at each mount, so a new inode counts only beside an event or a move.
+            replaced = old and old.inode != new.inode and (path not in known or path in (targets or ()))
+            if not old or replaced or not _same_content(old, new) or (old.skipped and retry(old.skipped)):
                 plan.read.append(new)
             elif (new := new._replace(skipped=old.skipped)) != old._replace(inode=new.inode):
                 plan.restate.append(new)
         plan.remove = list(gone.values())
+        self._departed |= {file.path: file.id for file in plan.remove if file.id != self._id_of(file.path)}
         return plan
 
     def _vanished(self, reader: sqlite3.Connection, walk: Walk) -> bool:
@@ -100,8 +105,11 @@ class Planner:
 
     def _new_id(self, reader: sqlite3.Connection, path: str) -> int:
         """A file that comes back to its path gets its id back, and so its history. The secret keeps the path hidden."""
-        number = hash_of(os.fsencode(path), self.secret.encode())
+        number = self._departed.pop(os.fsencode(path), 0) or self._id_of(os.fsencode(path))
         return secrets.randbits(63) if file_by_id(reader, number) else number
+
+    def _id_of(self, path: bytes) -> int:
+        return hash_of(path, self.secret.encode())
 
 
 def may_work_now(skipped: bytes) -> bool:
@@ -115,9 +123,9 @@ def may_work_now(skipped: bytes) -> bool:
 
 
 def _marks(file: File | Found) -> list[tuple[object, ...]]:
-    """What a file still has after a rename, a move to another drive, or a move and an edit."""
-    leaf = file.name.rpartition("/")[2]
-    return [(file.inode, file.size, file.modified), (leaf, file.size, file.modified), (leaf, file.inode)]
+    """What a file still has after a rename, a move to another drive, a move and an edit, or a restore and a rename."""
+    leaf, stamp = file.name.rpartition("/")[2], (file.size, file.modified)
+    return [(file.inode, *stamp), (leaf, *stamp), (leaf, file.inode), stamp]
 
 
 def _same_content(old: File, new: File) -> bool:

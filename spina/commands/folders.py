@@ -95,6 +95,8 @@ def share(path: str, dry_run: bool, yes: bool, mirror: bool | None, address: str
 def unshare(path: str) -> None:
     """Make a folder private at once, with all that is below it. It may be one inside a shared folder."""
     place, listed = Path(path).resolve(), _listed()
+    if place.is_file() and place not in listed:
+        raise BadInput(f"{path} is a file; name it in a .spinaignore beside it, or move it to a private folder")
     inside = [other for other, folder in listed.items() if folder["shared"] and place in other.parents]
     chosen = [place] * any(map(place.is_relative_to, listed)) + inside
     if not chosen:

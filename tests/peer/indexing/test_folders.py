@@ -48,8 +48,20 @@ def test_edits_renames_and_moves_keep_a_documents_id(peer):
     (peer.shared / "old").rename(peer.shared / "new")
     assert only_hit(peer, "heron in:new", "new/FinalReport2031.txt")["id"] == id
     assert peer.raw(id) == b"heron second"
+    (peer.shared / "new" / "FinalReport2031.txt").rename(peer.shared / "new" / "FinalReport2031.txt~")
+    wait_for(lambda: not peer.names("heron"))
+    write_files(peer.shared, {"new/FinalReport2031.txt": "heron third"})
+    assert only_hit(peer, "heron", "new/FinalReport2031.txt")["id"] == id
     shutil.rmtree(peer.shared / "new")
     wait_for(lambda: not peer.names("heron"))
+
+
+def test_another_file_of_the_same_size_and_time_is_read(peer, tmp_path):
+    for name, text in (("one.txt", "snipe"), ("one.txt", "twite"), ("two.txt", "eider")):
+        os.utime(write_files(tmp_path, {name: text}) / name, (1e9, 1e9))
+        (peer.shared / "one.txt").unlink(missing_ok=True)
+        (tmp_path / name).rename(peer.shared / name)
+        only_hit(peer, text, name)
 
 
 def test_odd_names_are_indexed_and_downloaded_intact(peer):
