@@ -18,6 +18,12 @@ _ONE_WAY = "the group {} has not connected back; if that lasts, check this serve
 _REVOKED = "this ultra-peer has been revoked; stop it once its peers have heard, and start another on a new --home"
 
 
+class _Order(msgspec.Struct):
+    who: str
+    name: str = ""
+    dry_run: bool = False
+
+
 class Admin:
     """`leader` gives None while this node is a standby that follows."""
 
@@ -60,7 +66,7 @@ class Admin:
         return {
             "role": "ultrapeer",
             "ready": leader.neighbours.ready and not problems,
-            "problems": problems,
+            "problems": [*problems, *leader.neighbours.problems.values()],
             "name": roster.name_of(records.credentials.id),
             "addresses": me.addresses if me else [],
             "peers": len(leader.sessions["peer"]),
@@ -118,18 +124,18 @@ class Admin:
         return _json({"members": [msgspec.structs.asdict(member) for member in self._leading().presences()]})
 
     async def _revoke(self, request: web.Request) -> web.Response:
-        leader, order = self._leading(), await request.json()
-        members = self._records.roster.find(order["who"])
+        leader, order = self._leading(), await _order_in(request)
+        members = self._records.roster.find(order.who)
         documents, ids = sum(member.documents for member in members), {member.id for member in members}
         dependants = sum(member.group in ids and member.id not in ids for member in self._records.roster.current())
-        if not order.get("dry_run"):
+        if not order.dry_run:
             await leader.admission.revoke(members)
             await leader.spread()
         return _json({"names": [m.name for m in members], "documents": documents, "dependants": dependants})
 
     async def _rename(self, request: web.Request) -> web.Response:
-        leader, order, roster = self._leading(), await request.json(), self._records.roster
-        name, members = order["name"].strip(), roster.find(order["who"])
+        leader, order, roster = self._leading(), await _order_in(request), self._records.roster
+        name, members = order.name.strip(), roster.find(order.who)
         if len(members) > 1:
             raise BadInput(f"that is a person with {len(members)} devices; name one of them")
         if not (name and name.isprintable() and name == roster.unused_name(name, members[0].id)):
@@ -137,6 +143,13 @@ class Admin:
         await roster.update(members[0].id, name=name)
         await leader.spread()
         return _json({"name": name})
+
+
+async def _order_in(request: web.Request) -> _Order:
+    try:
+        return msgspec.json.decode(await request.read(), type=_Order)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise BadInput(f"the request's JSON is wrong: {error}") from None
 
 
 def _json(value: object, status: int = 200) -> web.Response:

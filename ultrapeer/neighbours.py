@@ -26,6 +26,8 @@ class Neighbours:
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._links: dict[str, tuple[Link, Chore]] = {}
         self._untried: set[str] = set()
+        self.problems: dict[str, str] = {}
+        """Why each group that has been tried is not connected."""
 
     @property
     def ready(self) -> bool:
@@ -43,6 +45,7 @@ class Neighbours:
             self._tasks[group] = asyncio.create_task(self._keep_in_touch(group))
         for group in self._tasks.keys() - groups:
             self._untried.discard(group)
+            self.problems.pop(group, None)
             self._tasks.pop(group).cancel()
 
     def nudge(self) -> None:
@@ -84,12 +87,20 @@ class Neighbours:
                     log.warning("Another group has revoked this ultra-peer, so it sends its peers away.")
                     await self._records.revoke([credentials.id])
                 return
-            except SpinaError:
+            except SpinaError as error:
                 self._untried.discard(group)
+                self._complain(group, error)
             else:
+                self.problems.pop(group, None)
                 pauses = back_off()
                 await self._serve(group, link, notice.leader)
             await asyncio.sleep(next(pauses))
+
+    def _complain(self, group: str, error: SpinaError) -> None:
+        problem = f"not connected to the group {self._records.roster.name_of(group)}: {error}"
+        if problem != self.problems.get(group):
+            log.warning("This ultra-peer is %s.", problem)
+        self.problems[group] = problem
 
     async def _serve(self, group: str, link: Link, leader: str) -> None:
         news, publisher = NewsFeed(self._records.roster, link), Publisher(link)

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from protocol.addresses import split_address
 from protocol.certificates import Enrolment, identify, issue
-from protocol.errors import Refused, Unreachable
+from protocol.errors import BadInput, Refused, Unreachable
 from protocol.framing import Decoder, Frame, Kind, encode
 from protocol.invitations import Invitation
 from protocol.membership import ListMembers
@@ -170,6 +170,8 @@ def test_a_copied_home_is_caught_and_can_become_a_new_member(network, lab):
     hub.run("members", "rename", "member-2", "spare")
     hub.api.post("/api/members/rename", {"who": "spare", "name": "Spare"})
     clone.wait(name="Spare")
+    with pytest.raises(BadInput, match="who"):
+        hub.api.post("/api/members/revoke")
     hub.run("members", "revoke", "spare")
 
 
@@ -202,6 +204,11 @@ def test_a_persons_devices_contribute_as_one_and_are_revoked_together(network, l
 def test_the_peers_of_a_revoked_ultrapeer_go_to_its_standby_or_can_be_moved(lab):
     north = lab.ultrapeer("north")
     south = lab.ultrapeer("south", join=north).wait(neighbours=["north"])
+    north.wait(neighbours=["south"])
+    south.kill()
+    wait_for(lambda: "not connected to the group south: nothing answers" in str(north.status()["problems"]))
+    south.start()
+    north.wait(problems=[])
     standby = lab.peer("standby", join=south, standby=True)
     member = lab.peer("member", join=south, shared={"a.txt": "lighthouse"})
     lab.ready()
