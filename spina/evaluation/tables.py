@@ -24,6 +24,8 @@ def read_table(path: Path, kind: type[Row]) -> Iterator[Row]:
     if missing := [field.encode_name for name, field in fields.items() if field.required and name not in header]:
         raise BadInput(f"{path} has no column {', '.join(missing)}; give a tab-separated file with a header row")
     for number, cells in rows:
+        if len(cells) > 1:  # An editor may trim the tabs from a line's end.
+            cells += [""] * (len(header) - len(cells))
         values = {
             field.encode_name: cell
             for name, cell in zip(header, cells, strict=False)

@@ -11,7 +11,7 @@ from spina.cli import json_option
 from spina.commands.eval._output import OUTPUT
 
 if TYPE_CHECKING:
-    from spina.evaluation.behaviour import Result
+    from spina.evaluation.behaviour.measures import Result
 
 _HEADINGS = {
     "pages": "nDCG@10 of result pages",
@@ -33,9 +33,9 @@ def command(log: Path, scores: Path | None, pooling: bool, curve: Path | None, d
     LOG.tsv has a row for each result shown, with the columns user, page, doc and opened, and any of task, query, rank,
     dwell_s, scroll_depth, scroll_turns, label and visit_label.
     """
-    from spina.evaluation.behaviour import Evaluation
-    from spina.evaluation.behaviour_curve import draw
-    from spina.evaluation.behaviour_log import Log
+    from spina.evaluation.behaviour.curve import draw
+    from spina.evaluation.behaviour.log import Log
+    from spina.evaluation.behaviour.measures import Evaluation
 
     for output in filter(None, (scores, curve)):
         if output.exists() and output.samefile(log):

@@ -8,10 +8,10 @@ from click.testing import CliRunner
 
 from protocol.errors import BadInput
 from spina.commands.eval.behaviour import command
-from spina.evaluation.behaviour import Evaluation, ndcg, pair_accuracy
-from spina.evaluation.behaviour_baselines import page_baselines
-from spina.evaluation.behaviour_log import Log
-from spina.evaluation.behaviour_replay import MODES, Replay
+from spina.evaluation.behaviour.baselines import page_baselines
+from spina.evaluation.behaviour.log import Log
+from spina.evaluation.behaviour.measures import Evaluation, ndcg, pair_accuracy
+from spina.evaluation.behaviour.replay import MODES, Replay
 
 HEADER = "user task page query doc rank opened dwell_s label visit_label".split()  # noqa: SIM905
 

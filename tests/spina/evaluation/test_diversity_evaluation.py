@@ -65,6 +65,12 @@ def test_files_as_people_save_them(tmp_path, encoding, newline):
     assert read_topics(write(tmp_path, encoding, newline)) == clean
 
 
+def test_a_result_may_have_no_text(tmp_path):
+    with (write(tmp_path) / "results.txt").open("a") as results:
+        results.write("\n1.15\thttp://example.org")
+    assert read_topics(tmp_path)[0].results[-1] == "1.15"
+
+
 def test_bad_files_name_the_cause(tmp_path):
     with pytest.raises(BadInput, match=r"has no STRel\.txt"):
         read_topics(tmp_path)

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from geometry.arrays import Floats
-from spina.evaluation.behaviour_baselines import joint, page_baselines, visit_baselines
-from spina.evaluation.behaviour_log import Log
-from spina.evaluation.behaviour_replay import MODES, Replay
+from spina.evaluation.behaviour.baselines import joint, page_baselines, visit_baselines
+from spina.evaluation.behaviour.log import Log
+from spina.evaluation.behaviour.replay import MODES, Replay
 from spina.evaluation.statistics import Interval, interval, paired_p
 
 COLLEAGUES = (2, 3, 4, 5, 6, 9, 12, 18, 24, 48, 96)

@@ -19,7 +19,7 @@ from peer.behaviour.votes import votes_of
 from protocol.behaviour import FEATURES, UNIT, Cell, Vote, cell_key
 from protocol.policy import Policy
 from protocol.search import Candidate, Query, Stage, Statistics
-from spina.evaluation.behaviour_log import Page
+from spina.evaluation.behaviour.log import Page
 from spina.evaluation.collection import as_words
 from storage.ledgers import Address, Sums
 from storage.visits import Report

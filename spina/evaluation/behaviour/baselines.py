@@ -9,8 +9,8 @@ from geometry.arrays import Floats
 from geometry.behaviour import places, reading
 from peer.behaviour.history import matrix
 from protocol.search import Candidate, Stage
-from spina.evaluation.behaviour_log import Page
-from spina.evaluation.behaviour_replay import MONTH, Search
+from spina.evaluation.behaviour.log import Page
+from spina.evaluation.behaviour.replay import MONTH, Search
 from ultrapeer.features.ranking import evidence_on
 
 

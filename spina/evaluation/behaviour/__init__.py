@@ -1,0 +1,1 @@
+"""Replays a log of real searches, and measures the order that behaviour gives them."""
