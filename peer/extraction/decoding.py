@@ -9,7 +9,7 @@ _IN_USE = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-
     mac-roman mac-cyrillic iso8859-2 iso8859-5 iso8859-6 iso8859-7 iso8859-8 iso8859-15
     cp932 euc-jp iso2022_jp gb18030 big5 cp949"""
 """Given every code page that ever was, chardet takes a short Windows note for Turkish from a Mac."""
-_HEAD_START = {"cp1252": 0.01}
+_HEAD_START = {"cp1252": 0.015}
 """A few accented letters fit many code pages about equally, and this one is by far the commonest."""
 
 
@@ -51,4 +51,6 @@ def _telling(data: bytes) -> bytes:
     """English words would outvote a few Russian ones. Wide text has no words to pick, and markup names its encoding."""
     if 0 in data or data.lstrip().startswith(b"<"):
         return data
-    return b" ".join(word for word in data.split() if not word.isascii()) or data
+    words = data.split()
+    near = {place + step for place, word in enumerate(words) if not word.isascii() for step in (-1, 0, 1)}
+    return b" ".join(word for place, word in enumerate(words) if place in near) or data

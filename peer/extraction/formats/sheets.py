@@ -1,5 +1,6 @@
 """Spreadsheets, by sheet."""
 
+import re
 from datetime import datetime, time
 from io import BytesIO
 
@@ -12,6 +13,9 @@ from peer.extraction.result import Found, Skip, Unreadable
 from peer.extraction.source import Source
 from peer.extraction.worker import report_progress
 from protocol.content import Content, Page
+
+_UNNAMED = re.compile(r"Sheet|[^\W\d]+ ?\d")
+"""As a program names a new sheet, in any language. Any other name is part of the text."""
 
 
 def read(source: Source) -> Found:
@@ -32,7 +36,8 @@ def read(source: Source) -> Found:
         if sheet.typ == SheetTypeEnum.WorkSheet:
             content.pages.append(page := Page("", sheet.name))
             try:
-                page.text = "\n\n".join((_rows(workbook, sheet.name), *notes.get(sheet.name, ())))
+                name = "" if _UNNAMED.fullmatch(sheet.name) else sheet.name
+                page.text = "\n\n".join(filter(None, (name, _rows(workbook, sheet.name), *notes.get(sheet.name, ()))))
             except CalamineError as error:
                 if "limit" in str(error):
                     yield Skip(

@@ -3,9 +3,10 @@
 export const number = (value) => value.toLocaleString("en");
 export const plural = (count, noun, nouns = `${noun}s`) => `${number(count)} ${count === 1 ? noun : nouns}`;
 
-/** A document's date is a calendar day, which the reader's time zone must not shift. */
+/** A document's date is a calendar day, which the reader's time zone must not shift. A year alone is stored as its first moment. */
 export function day(seconds) {
   const date = new Date(seconds * 1000);
+  if (seconds && date.toJSON()?.endsWith("-01-01T00:00:00.000Z")) return String(date.getUTCFullYear());
   const timeZone = seconds % 86_400 ? undefined : "UTC";
   return seconds && !isNaN(date) ? date.toLocaleDateString(undefined, { dateStyle: "medium", timeZone }) : "";
 }

@@ -88,8 +88,8 @@ def test_slides_come_in_the_order_shown_with_their_notes(only, zipped):
 
 @pytest.fixture
 def workbook(zipped):
-    def write(*sheets):
-        listed = "".join(f'<sheet name="S{n}" sheetId="{n + 1}" r:id="r{n}"/>' for n in range(len(sheets)))
+    def write(*sheets, name="S"):
+        listed = "".join(f'<sheet name="{name}{n}" sheetId="{n + 1}" r:id="r{n}"/>' for n in range(len(sheets)))
         return zipped(
             {
                 "_rels/.rels": links(("officeDocument", "xl/workbook.xml")),
@@ -117,6 +117,9 @@ def test_cells_read_as_they_are_shown(only, workbook):
     )
     content = only("a.xlsx", workbook(row, ""))
     assert pages(content) == [("S0", "Zoë\t4006381333931\t0.3\t2024-01-31\n\nChecked"), ("S1", "")]
+    assert pages(only("b.xlsx", workbook("", name="Travel costs "))) == [
+        ("Travel costs 0", "Travel costs 0\n\nChecked")
+    ]
 
 
 def test_opendocument(only, zipped, reasons):
