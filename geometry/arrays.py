@@ -23,9 +23,16 @@ def spread(starts: Ints, sizes: Ints) -> Ints:
 
 def run_starts(ordered: NDArray[Any]) -> Ints:
     """Where each run of equal values starts."""
-    first = np.ones(len(ordered), bool)
-    first[1:] = ordered[1:] != ordered[:-1]
-    return np.flatnonzero(first)
+    first = np.empty(len(ordered), bool)
+    first[:1], first[1:] = True, ordered[1:] != ordered[:-1]
+    return first.nonzero()[0]
+
+
+def distinct(values: Ints) -> Ints:
+    """In order. `np.unique` takes several times as long, on few values and on many."""
+    values = values.copy()
+    values.sort()
+    return values.take(run_starts(values))
 
 
 def locate(ordered: Ints, wanted: Ints) -> tuple[Ints, Mask]:

@@ -19,6 +19,8 @@ from geometry.arrays import Floats, Ints
 
 K1 = 1.5
 B = 0.75
+ROUNDING = 2e-4
+"""Scores are sums in single precision. Over the longest query, one may be off by this share."""
 
 _SCALE = 128.0
 _SHARES = (0.0, 0.2, 0.5, 0.8, 1.0)
@@ -45,7 +47,7 @@ def average_length(length: int, documents: int) -> float:
 def shares(counts: Ints, lengths: Floats, average: float) -> Floats:
     """The share of a term's idf that each document earns. Single precision, in and out, on every node."""
     counted = counts.astype(np.float32)
-    return counted / (lengths * np.float32(K1 * B / average) + np.float32(K1 * (1 - B)) + counted)
+    return counted / (lengths * (K1 * B / average) + K1 * (1 - B) + counted)
 
 
 def lowest_costs(counts: Ints, lengths: Ints, starts: Ints) -> Floats:
@@ -72,4 +74,4 @@ def _blend(average: float) -> Floats:
 def ceilings(costs: Floats, average: float) -> Floats:
     """For each row of knots, a share of the idf that no document's weight exceeds."""
     cost: Floats = costs.astype(float) @ _blend(average)
-    return 1.00001 / (1 + cost)
+    return (1 + ROUNDING) / (1 + cost)

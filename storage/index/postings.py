@@ -23,8 +23,9 @@ class Postings(NamedTuple):
 
     @classmethod
     def of(cls, documents: Ints, counts: Ints, lengths: Floats, average: float) -> "Postings":
+        documents = documents.astype(np.uint32)
         shares = bm25.shares(counts, lengths.take(documents), average)
-        return cls(documents.astype(np.uint32), shares, float(shares[shares.argmax()]))
+        return cls(documents, shares, shares.item(shares.argmax()))
 
     @property
     def size(self) -> int:

@@ -1,4 +1,4 @@
-"""Finds a segment's best documents by MaxScore: once the remaining terms cannot bring in a new one, only probe them."""
+"""Finds a segment's best documents by MaxScore: a term that cannot bring in a new one only adds to those found."""
 
 import threading
 from itertools import accumulate
@@ -6,19 +6,16 @@ from itertools import accumulate
 import numpy as np
 
 from geometry import bm25
-from geometry.arrays import Floats, Ints, Mask, run_starts
+from geometry.arrays import Floats, Ints, Mask, distinct
 from protocol.search import Query, Statistics
 from storage.index.postings import Postings
 from storage.index.segment import Segment
-
-# Sums of bounds round differently from sums of weights; this keeps a tie from being pruned.
-SLACK = 1e-9
 
 
 class Weighting:
     """A query under some statistics. Every node sums its terms in this one order, so scores agree to the last bit.
 
-    A score is the sum, in double precision, of each idf times `bm25.shares`: first the prefixes, then the `terms`.
+    A score is the sum, in single precision, of each idf times `bm25.shares`: first the prefixes, then the `terms`.
     """
 
     def __init__(self, query: Query, statistics: Statistics) -> None:
@@ -31,7 +28,7 @@ class Weighting:
 class _Scratch(threading.local):
     """Zeros to add scores into. Fresh memory for each query would cost more than the query."""
 
-    sums = np.zeros(0)
+    sums = np.zeros(0, np.float32)
 
 
 _scratch = _Scratch()
@@ -40,57 +37,49 @@ _scratch = _Scratch()
 def best(
     segment: Segment, weighting: Weighting, allowed: Mask | None, depth: int, floor: float
 ) -> tuple[Ints, Floats, float]:
-    """Every allowed document that reaches the floor, its score, and the floor, raised to the `depth`-th score."""
+    """Every allowed document that reaches the floor, its score, and the floor, raised towards the `depth`-th score.
+
+    A few below the new floor may come too.
+    """
     lists = _lists(segment, weighting)
-    reach = [*accumulate([idf * postings.ceiling for idf, postings in reversed(lists)], initial=SLACK)][::-1]
-    if not lists or reach[0] < floor:
-        return np.empty(0, np.intp), np.empty(0), floor
+    reach = [*accumulate([idf * postings.ceiling for idf, postings in reversed(lists)])][::-1]
+    if not lists or reach[0] + (slack := reach[0] * bm25.ROUNDING) < floor:
+        return np.empty(0, np.intp), np.empty(0, np.float32), floor
 
-    sums = _scratch.sums if len(_scratch.sums) >= len(segment.table) else np.zeros(len(segment.table))
+    sums = _scratch.sums if len(_scratch.sums) >= len(segment.table) else np.zeros(len(segment.table), np.float32)
     _scratch.sums = _Scratch.sums  # Handed back only once it is clean again.
-    seen: list[Ints] = []
-    for (idf, (holders, shares, _)), still in zip(lists, reach, strict=False):
-        if still < floor:
-            break
-        documents, scores = holders.astype(np.intp), shares.astype(np.float64)
-        if allowed is not None:
-            kept = allowed.take(documents).nonzero()[0]
-            documents, scores = documents.take(kept), scores.take(kept)
-        scores *= idf
-        if seen:
-            scores += sums.take(documents)
+    touched: list[Ints] = []
+    leading: list[Ints] = []
+    for (idf, (holders, shares, _)), still in zip(lists, reach, strict=True):
+        if (needed := floor - still - slack) > 0:
+            earned = sums.take(holders)
+            kept = (earned >= needed).nonzero()[0]
+            documents, scores = holders.take(kept).astype(np.intp), shares.take(kept) * idf + earned.take(kept)
+        else:
+            if allowed is not None:
+                kept = allowed.take(holders).nonzero()[0]
+                holders, shares = holders.take(kept), shares.take(kept)
+            documents, scores = holders.astype(np.intp), shares * idf
+            if touched:
+                scores += sums.take(documents)
+            touched.append(documents)
         sums[documents] = scores
-        seen.append(documents)
         floor = _raised(floor, scores, depth)
+        leading.append(documents.compress(scores >= floor))
 
-    touched = np.concatenate(seen) if len(seen) > 1 else seen[0]
-    documents = touched.compress(sums.take(touched) >= floor - reach[len(seen)])
-    if len(seen) > 1:
-        documents.sort()
-        documents = documents.take(run_starts(documents))
+    documents = distinct(np.concatenate(leading))
     scores = sums.take(documents)
-    sums[touched] = 0
+    for cleared in touched:
+        sums[cleared] = 0
     _scratch.sums = sums
-
-    documents = documents.astype(np.uint32)
-    for (idf, (holders, shares, _)), after in zip(lists[len(seen) :], reach[len(seen) + 1 :], strict=True):
-        places = holders.searchsorted(documents)
-        found = (holders.take(places, mode="clip") == documents).nonzero()[0]
-        scores[found] += shares.take(places.take(found)).astype(np.float64) * idf
-        if after > SLACK:
-            floor = _raised(floor, scores, depth)
-            kept = (scores >= floor - after).nonzero()[0]
-            documents, scores = documents.take(kept), scores.take(kept)
-    floor = _raised(floor, scores, depth)
-    kept = (scores >= floor).nonzero()[0]
-    return documents.take(kept), scores.take(kept), floor
+    return documents, scores, floor
 
 
 def _raised(floor: float, scores: Floats, depth: int) -> float:
-    if len(scores) < depth or len(above := scores.compress(scores > floor)) < depth:
+    if len(scores) < depth or len(above := scores.compress(scores > floor) if floor else scores.copy()) < depth:
         return floor
-    above.partition(len(above) - depth)
-    return float(above[-depth])
+    above.partition(-depth)
+    return float(above.item(-depth))
 
 
 def _lists(segment: Segment, weighting: Weighting) -> list[tuple[float, Postings]]:

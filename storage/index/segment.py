@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from geometry.arrays import Ints, Mask, locate, offsets_of, run_starts
+from geometry.arrays import Ints, Mask, distinct, locate, offsets_of, run_starts
 from geometry.bm25 import KNOTS
 from geometry.summary import Summary
 from storage.database import Database
@@ -125,10 +125,7 @@ class Segment:
         if not entries:
             return np.empty(0, np.uint32)
         found = self._read("positions", int(offsets[entries.start]), int(offsets[entries.stop]))
-        if len(entries) == 1:
-            return found
-        found = np.sort(found)
-        return found[run_starts(found)]
+        return found if len(entries) == 1 else distinct(found)
 
     def occurrences(self, entries: range) -> Ints:
         """How often each of these neighbouring vocabulary entries stands in a living document."""

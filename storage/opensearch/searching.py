@@ -17,8 +17,6 @@ from storage.index.scoring import Weighting
 from storage.opensearch import queries
 from storage.opensearch.queries import Clause
 
-_ROUNDING = 1e-4
-"""The cluster sums in single precision, so its scores may be too low by up to this share."""
 _LARGEST_PAGE = 10_000
 _FIRST_HOLDERS = 2000
 MOST_SECONDS = 20.0
@@ -42,7 +40,7 @@ class Searching:
 
     @property
     def _floor(self) -> float:
-        return (self._last.score if self._last else self.ask.floor) * (1 - _ROUNDING)
+        return (self._last.score if self._last else self.ask.floor) * (1 - 2 * bm25.ROUNDING)
 
     def by_date(self) -> list[Candidate]:
         query = self.ask.query
