@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from geometry.tuning import tune_numpy
 from protocol.errors import SpinaError
 
 
@@ -56,8 +57,7 @@ def spina() -> None:
 
 
 def main() -> None:
-    # Matrices here are small: a thread pool would only cost start-up time and memory.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_numpy()
     try:
         sys.exit(spina(prog_name="spina", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

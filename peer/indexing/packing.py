@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from operator import add
 from typing import Any
 
 import msgspec
@@ -110,9 +111,9 @@ class _Rows:
         for long in np.flatnonzero(ends - bodies > 1).tolist():
             positions = streamer.position_at(np.arange(bodies[long], ends[long])) - starts[long]
             passage_starts[long] = positions.astype("<u4").tobytes()
-        sketches = zip(numbers["row"].tolist(), streamer.vectors_between(firsts, ends), passage_starts, strict=True)
-        arrays = invert(streamer.stream(numbers))
-        self._parcel.fill(arrays, documents=self._documents, passages=self._passages, sketches=list(sketches))
+        analysed = zip(streamer.vectors_between(firsts, ends), passage_starts, strict=True)
+        documents = list(map(add, self._documents, analysed))
+        self._parcel.fill(invert(streamer.stream(numbers)), documents=documents, passages=self._passages)
 
 
 def _names(entry: Entry, content: Content) -> tuple[str, str, str]:

@@ -1,15 +1,16 @@
 """The query language. It has no syntax errors: whatever is not an operator is searched for as text."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import chain
 from typing import cast, get_args
+
+from msgspec import Struct
 
 from peer.text.analyser import stems, term_of
 from peer.text.stopwords import STOPWORDS
-from peer.text.words import Word, fold, token_pattern, tokens_of, words_of
+from peer.text.words import LONGEST, Word, fold, token_pattern, tokens_of, words_of
 from protocol.errors import BadInput
 from protocol.search import MAX_CONDITIONS, MAX_TERMS, Condition, Filter, Query
 
@@ -22,6 +23,7 @@ _PART = re.compile(
     (?:["“”„«](?P<quoted>[^"“”„«»]*)["“”»]|(?P<bare>\S[^\s"“„«]*))""",
     re.VERBOSE,
 )
+_PLAIN = re.compile(f"[a-z]{{1,{LONGEST}}}")
 _DATE = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 _TYPES = [
     names.split()
@@ -37,14 +39,13 @@ _TYPES = [
 _SAME_TYPE = [["html", "htm", "xhtml"], ["md", "markdown"], ["jpg", "jpeg"], ["tif", "tiff"], ["mail", "email"]]
 
 
-@dataclass
-class _Part:
+class _Part(Struct):
     """One thing that the user asked for. `required` says whether a hit must meet its condition."""
 
     sign: str
     condition: Condition
     required: bool = False
-    words: list[tuple[Word, float]] = field(default_factory=list)
+    words: list[tuple[str, float]] = []
     prefix: str = ""
     emphatic: bool = False
 
@@ -57,35 +58,41 @@ def parse(text: str, languages: tuple[str, ...], *, newest_first: bool = False) 
     for found in _PART.finditer(text.encode(errors="replace").decode()):
         if found[0] == "OR" and groups and not joining:
             joining = True
-        elif part := _filter(found) or _text(found, languages, mixed_case=not text.isupper()):
+        elif part := _plain(found[0], languages) or _filter(found) or _text(found, languages, not text.isupper()):
             if joining and "-" not in (part.sign, groups[-1][0].sign):
                 groups[-1].append(part)
             else:
                 groups.append([part])
             joining = False
+    return _query(groups, languages, newest_first)
 
-    wanted = [part for group in groups for part in group if part.sign != "-"]
-    words = [(word, boost, part.emphatic) for part in wanted for word, boost in part.words]
-    prefixes = sorted({part.prefix for part in wanted if part.prefix})
-    telling = [(word, boost) for word, boost, emphatic in words if emphatic or word.text not in STOPWORDS]
-    boosts: Counter[int] = Counter()
-    for word, boost in telling if telling or prefixes else [(word, boost) for word, boost, _ in words]:
-        for term in terms_of(word.text, languages):
-            boosts[term] += boost  # type: ignore[assignment]
-    required = [
-        [part.condition for part in group]
-        for group in groups
-        if group[0].sign != "-" and any(part.required for part in group)
-    ]
-    excluded = [group[0].condition for group in groups if group[0].sign == "-"]
-    conditions = [condition for group in (*required, excluded) for condition in group]
-    if (
-        max([len(boosts), *(len(condition.words) for condition in conditions)]) > MAX_TERMS
-        or len(conditions) + len(prefixes) > MAX_CONDITIONS
-    ):
+
+def _query(groups: list[list[_Part]], languages: tuple[str, ...], newest_first: bool) -> Query:
+    """Function words count only where nothing else does."""
+    telling: dict[int, float] = {}
+    idle: dict[int, float] = {}
+    prefixes, required, excluded = set[str](), list[list[Condition]](), list[Condition]()
+    for group in groups:
+        if group[0].sign == "-":
+            excluded.append(group[0].condition)
+            continue
+        needed = False
+        for part in group:
+            needed |= part.required
+            if part.prefix:
+                prefixes.add(part.prefix)
+            for word, boost in part.words:
+                boosts = telling if part.emphatic or word not in STOPWORDS else idle
+                for term in terms_of(word, languages):
+                    boosts[term] = boosts.get(term, 0) + boost
+        if needed:
+            required.append([part.condition for part in group])
+    boosts = telling if telling or prefixes else idle
+    conditions = [*excluded, *chain.from_iterable(required)]
+    longest = max([len(condition.words) for condition in conditions]) if conditions else 0
+    if max(len(boosts), longest) > MAX_TERMS or len(conditions) + len(prefixes) > MAX_CONDITIONS:
         raise BadInput(f"the query has over {MAX_TERMS:,} terms or {MAX_CONDITIONS} operators; shorten it")
-    scored = bool(boosts or prefixes)
-    return Query(sorted(boosts.items()), prefixes, required, excluded, newest_first or not scored)
+    return Query(sorted(boosts.items()), sorted(prefixes), required, excluded, newest_first or not (boosts or prefixes))
 
 
 @lru_cache(maxsize=10_000)
@@ -94,7 +101,17 @@ def terms_of(word: str, languages: tuple[str, ...]) -> list[int]:
     spellings = [word]
     if "de" in languages:
         spellings.append(re.sub("(?<![aeq])([aou])e", r"\1", word))
-    return [term_of(stem) for stem in {stem for language in languages for stem in stems(spellings, language)}]
+    found = set[str]()
+    for language in languages:
+        found.update(stems(spellings, language))
+    return list(map(term_of, found))
+
+
+def _plain(text: str, languages: tuple[str, ...]) -> _Part | None:
+    """Most of what people type, and nothing in it needs looking into."""
+    if not _PLAIN.fullmatch(text):
+        return None
+    return _Part("", Condition("terms", terms=terms_of(text, languages)), False, [(text, 1.0)])
 
 
 def _filter(found: re.Match[str]) -> _Part | None:
@@ -120,7 +137,7 @@ def _filter(found: re.Match[str]) -> _Part | None:
     return _Part(found["sign"] or "", condition, required=True) if value else None
 
 
-def _text(found: re.Match[str], languages: tuple[str, ...], *, mixed_case: bool) -> _Part | None:
+def _text(found: re.Match[str], languages: tuple[str, ...], mixed_case: bool) -> _Part | None:
     sign = found["sign"] or ""
     quoted = found["quoted"] is not None and not found["filter"]
     text = found["quoted"] if quoted else found[0][len(sign) :]
@@ -147,9 +164,9 @@ def _text(found: re.Match[str], languages: tuple[str, ...], *, mixed_case: bool)
     )
 
 
-def _scored(words: list[Word]) -> list[tuple[Word, float]]:
+def _scored(words: list[Word]) -> list[tuple[str, float]]:
     """Pairs stand for the signs in them. A whole form outweighs its parts, however often those are repeated."""
     paired = {edge for word in words if word.kind == "pair" for edge in (word.start, -word.end)}
     alone = [word for word in words if word.kind != "sign" or not {word.start, -word.end} & paired]
     share = 0.25 / (len(words) - 1) if words and words[-1].kind == "whole" else 1.0
-    return [(word, 1.0 if word.kind == "whole" else share) for word in alone]
+    return [(word.text, 1.0 if word.kind == "whole" else share) for word in alone]

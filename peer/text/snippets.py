@@ -1,8 +1,8 @@
 """Marks where a query matches a text, and cuts out the best part."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
-from os.path import commonprefix
 
 from peer.text.analyser import stems, term_of
 from peer.text.words import JOINERS, Word, token_pattern, words_of
@@ -10,9 +10,11 @@ from protocol.search import Query
 
 SNIPPET_CHARACTERS = 240
 _LEAD = 60
+_WINDOW = SNIPPET_CHARACTERS - 3 * _LEAD // 2
+_SPACE = ord(" ")
 _JOINING = set(JOINERS)
 # A text's outline has one byte for each character: its words in lower case, and `?` for whatever is beyond ASCII.
-_WORDS = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()
+_WORDS = bytes(code if bytes([code]).isalnum() else _SPACE for code in range(256)).lower()
 _WORDS_AND_MORE = _WORDS[: ord("?")] + b"?" + _WORDS[ord("?") + 1 :]
 
 Span = tuple[int, int]
@@ -35,12 +37,11 @@ class Highlighter:
         self._plain: list[tuple[bytes, set[bytes], int]] | None = None
         if spellings is None or self._prefixes or self._phrases:
             return
-        plain = [{word.encode() for word in words if word.isascii()} for words in spellings]
-        if all(_JOINING.isdisjoint(word) for words in spellings for word in words):
+        if _JOINING.isdisjoint("".join(map("".join, spellings))):
             self._plain = [
-                (b" " + (commonprefix(list(words)) or b""), words, term)  # noqa: RUF071
-                for words, (term, _) in zip(plain, query.terms, strict=True)
-                if words
+                (b" " + _shared_start(plain), plain, term)
+                for words, (term, _) in zip(spellings, query.terms, strict=True)
+                if (plain := set(map(str.encode, filter(str.isascii, words))))
             ]
 
     def spans(self, text: str, language: str) -> list[Span]:
@@ -61,7 +62,8 @@ class Highlighter:
             end = max(text.rfind(" ", end - _LEAD // 2, end), 0) or end
         before = "… " if start else ""
         shift = len(before) - start
-        spans = [(max(a, start) + shift, min(b, end) + shift) for a, b in _joined(matches) if a < end and b > start]
+        shown = _joined(matches[: bisect_left(matches, (end,))])
+        spans = [(max(a, start) + shift, min(b, end) + shift) for a, b in shown if b > start]
         return before + text[start:end] + (" …" if end < len(text) else ""), spans
 
     def _matches(self, text: str, language: str) -> list[tuple[int, int, int]]:
@@ -69,18 +71,21 @@ class Highlighter:
         if self._plain is None:
             return sorted(self._analyse(text, language, 0, len(text)))
         matches, simple = [], text.isascii()
-        outline = b" " + text.encode("ascii", "replace").translate(_WORDS if simple else _WORDS_AND_MORE) + b" "
+        outline = f" {text} ".encode("ascii", "replace").translate(_WORDS if simple else _WORDS_AND_MORE)
+        find, last = outline.find, len(text)
         for start, words, term in self._plain:
-            end = 0
-            while 0 <= (at := outline.find(start, end)) < len(text):
-                end = outline.find(b" ", at + 1)
+            at = find(start)
+            while 0 <= at < last:
+                end = find(_SPACE, at + 1)
                 if outline[at + 1 : end] in words:
                     matches.append((at, end - 1, term))
+                at = find(start, end)
         end = 0
-        while not simple and (at := outline.find(b"?", end)) >= 0:
-            end = outline.find(b" ", at)
-            matches += self._analyse(text, language, outline.rfind(b" ", 0, at), end - 1)
-        return sorted(matches)
+        while not simple and (at := find(b"?", end)) >= 0:
+            end = find(_SPACE, at)
+            matches += self._analyse(text, language, outline.rfind(_SPACE, 0, at), end - 1)
+        matches.sort()
+        return matches
 
     def _analyse(self, text: str, language: str, start: int, end: int) -> list[tuple[int, int, int]]:
         matches = []
@@ -105,21 +110,34 @@ class Highlighter:
 
 
 def _densest(matches: list[tuple[int, int, int]]) -> int:
-    best, where = 0, 0
-    if matches and matches[-1][0] - matches[0][0] < SNIPPET_CHARACTERS - 1.5 * _LEAD:
-        return matches[0][0]
-    for first, (start, _, _) in enumerate(matches):
-        near = {what for at, _, what in matches[first : first + 30] if at < start + SNIPPET_CHARACTERS - 1.5 * _LEAD}
-        if (worth := len(near) + 100 * (min(near) < 0)) > best:
+    if not matches:
+        return 0
+    starts, _, whats = zip(*matches, strict=True)
+    best, where, utmost = 0, 0, _worth(whats)
+    for first, start in enumerate(starts):
+        if (worth := _worth(whats[first : bisect_left(starts, start + _WINDOW)])) > best:
             best, where = worth, start
+            if best == utmost:
+                break
     return where
+
+
+def _worth(matched: Sequence[int]) -> int:
+    return len(set(matched)) + 100 * (min(matched) < 0)
+
+
+def _shared_start(words: set[bytes]) -> bytes:
+    start, last = min(words), max(words)
+    while not last.startswith(start):
+        start = start[:-1]
+    return start
 
 
 def _joined(matches: list[tuple[int, int, int]]) -> list[Span]:
     spans: list[Span] = []
+    reached = -1
     for start, end, _ in matches:
-        if spans and start <= spans[-1][1]:
-            spans[-1] = spans[-1][0], max(end, spans[-1][1])
-        else:
-            spans.append((start, end))
+        if end > reached:
+            spans.append((start if start > reached else spans.pop()[0], end))
+            reached = end
     return spans

@@ -23,13 +23,12 @@ MAX_BODY = 32 * 2**20
 MAX_AT_ONCE = 256
 _MAX_LINE = 128 * 1024
 _STATUSES = {BadInput: 400, NotFound: 404, Refused: 409, Unreachable: 503}
-_HEADERS = {
+_DATA_HEADERS = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
+_PAGE_HEADERS = _DATA_HEADERS | {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'; object-src 'none'",
-    "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-store",
 }
 
 
@@ -74,10 +73,13 @@ def _locked_out(request: web.Request) -> web.Response:
 
 
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    headers = response.headers
+    headers.pop("Server", None)
     if request.path.startswith("/static/"):
-        response.headers["Cache-Control"] = "no-cache"
-    for name, value in _HEADERS.items():
-        response.headers.setdefault(name, value)
+        headers["Cache-Control"] = "no-cache"
+    # JSON is never shown as a page, and every line costs each client time.
+    for name, value in (_DATA_HEADERS if headers.get("Content-Type") == "application/json" else _PAGE_HEADERS).items():
+        headers.setdefault(name, value)
 
 
 def _holds_no_query(record: logging.LogRecord) -> bool:

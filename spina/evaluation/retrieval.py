@@ -102,9 +102,7 @@ async def spread(
     from spina.evaluation.routing import by_topic, network_of, trade_off
 
     # A content has the same vector on any peer.
-    vectors = dict(
-        index.index.database.reader.execute("SELECT digest, vector FROM documents JOIN sketches USING (row)")
-    )
+    vectors = dict(index.index.database.reader.execute("SELECT digest, vector FROM documents"))
     scored = [trial for trial in trials if trial.query.scored]
     async with network_of(by_topic(collection.records, peers), languages) as network:
         for trial in scored:

@@ -2,10 +2,11 @@
 
 import sqlite3
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, starmap
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from geometry.arrays import Ints
 from protocol.content import Content, Page
@@ -15,7 +16,7 @@ from storage.index.segment import Segment
 from storage.index.shelf import Shelf
 
 
-class Document(NamedTuple):
+class Document(Struct, frozen=True, gc=False):
     row: int
     id: int
     file: int
@@ -31,6 +32,7 @@ class Document(NamedTuple):
     digest: int
     language: str
     passages: int
+    starts: bytes
 
 
 class Passage(NamedTuple):
@@ -39,15 +41,15 @@ class Passage(NamedTuple):
     text: str
 
 
-_SELECT = f"SELECT {', '.join(Document._fields)} FROM documents"
+_SELECT = f"SELECT {', '.join(Document.__struct_fields__)} FROM documents"
 
 
 def documents_by_id(reader: sqlite3.Connection, ids: Sequence[int]) -> list[Document]:
-    return list(map(Document._make, reader.execute(f"{_SELECT} WHERE id IN ({','.join('?' * len(ids))})", ids)))
+    return list(starmap(Document, reader.execute(f"{_SELECT} WHERE id IN ({','.join('?' * len(ids))})", ids)))
 
 
 def documents_of(reader: sqlite3.Connection, file: int) -> list[Document]:
-    return list(map(Document._make, reader.execute(f"{_SELECT} WHERE file = ?", (file,))))
+    return list(starmap(Document, reader.execute(f"{_SELECT} WHERE file = ?", (file,))))
 
 
 def passages_of(reader: sqlite3.Connection, document: Document, first: int, count: int) -> list[Passage]:
@@ -93,14 +95,11 @@ class PassageFinder:
             return 0
         for segment in self._shelf.segments:
             if (place := segment.place_of(document.row)) is not None:
-                return self._best(segment, place, document.row)
+                return self._best(segment, place, document)
         return 0
 
-    def _best(self, segment: Segment, place: int, row: int) -> int:
-        sketch = self._shelf.database.reader.execute("SELECT starts FROM sketches WHERE row = ?", (row,)).fetchone()
-        if not sketch:
-            return 0
-        starts = np.frombuffer(sketch[0], "<u4") + segment.starts[place]
+    def _best(self, segment: Segment, place: int, document: Document) -> int:
+        starts = np.frombuffer(document.starts, "<u4") + segment.starts[place]
         edges = np.append(starts, segment.starts[place + 1])
         worth = np.zeros(len(starts))
         for weight, positions in self._marks_in(segment):
@@ -115,7 +114,7 @@ class PassageFinder:
             vocabulary = segment.vocabulary
             lists = [(1.0, segment.positions(vocabulary.starting(prefix))) for prefix in self._query.prefixes]
             for term, _ in self._query.terms:
-                if forms := [segment.positions(range(entry, entry + 1)) for entry in vocabulary.stemmed_to(term)]:
+                if forms := [segment.positions(range(entry, entry + 1)) for entry in segment.stemmed_to(term)]:
                     lists.append((1.0, np.sort(np.concatenate(forms))))
             lists += [(100.0, segment.phrase_positions(words)) for words in self._query.phrases]
             if not segment.whole:

@@ -17,7 +17,7 @@ from storage.index import chunks
 from storage.index.inversion import invert, surviving
 from storage.index.schema import CONTENT_TABLES
 
-TABLES = ("documents", "passages", "sketches", "segments", "chunks")
+TABLES = ("documents", "passages", "segments", "chunks")
 _ROWS_AT_ONCE = 50
 
 

@@ -9,13 +9,11 @@ CREATE TABLE documents (
     id INTEGER NOT NULL, file INTEGER NOT NULL, key TEXT NOT NULL, shelf TEXT NOT NULL,
     name TEXT NOT NULL, type TEXT NOT NULL, title TEXT NOT NULL, author TEXT NOT NULL, date INTEGER NOT NULL,
     url TEXT NOT NULL, size INTEGER NOT NULL, digest INTEGER NOT NULL, language TEXT NOT NULL,
-    passages INTEGER NOT NULL, folded_name TEXT NOT NULL, folded_folder TEXT NOT NULL, folded_author TEXT NOT NULL
+    passages INTEGER NOT NULL, folded_name TEXT NOT NULL, folded_folder TEXT NOT NULL, folded_author TEXT NOT NULL,
+    vector BLOB NOT NULL,
+    starts BLOB NOT NULL  -- the word position at which each passage starts, if there are several
 );
 CREATE TABLE passages (key INTEGER PRIMARY KEY, page INTEGER NOT NULL, label TEXT NOT NULL, text TEXT NOT NULL);
-CREATE TABLE sketches (
-    row INTEGER PRIMARY KEY, vector BLOB NOT NULL,
-    starts BLOB NOT NULL  -- the word position at which each passage starts
-);
 CREATE TABLE segments (id INTEGER PRIMARY KEY, shelf TEXT NOT NULL);
 CREATE TABLE chunks (key INTEGER PRIMARY KEY, data BLOB NOT NULL);
 """
@@ -38,7 +36,6 @@ MIGRATIONS = [
     CREATE UNIQUE INDEX documents_by_id ON documents (id);
     CREATE INDEX documents_by_file ON documents (file);
     CREATE TRIGGER forget AFTER DELETE ON documents BEGIN
-        DELETE FROM sketches WHERE row = old.row;
         DELETE FROM passages WHERE key >= old.row << {PASSAGE_BITS} AND key < old.row + 1 << {PASSAGE_BITS};
     END;
     CREATE TABLE files (

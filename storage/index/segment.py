@@ -119,6 +119,11 @@ class Segment:
     def vocabulary(self) -> "Vocabulary":
         return Vocabulary(self._read("spellings").tobytes(), self._read("word_terms"), self._read("word_offsets"))
 
+    def stemmed_to(self, term: int) -> Sequence[int]:
+        """The vocabulary entries that have this term."""
+        place = self._place(term)
+        return () if place is None else self.vocabulary.of_term(place)
+
     def positions(self, entries: range) -> Ints:
         """Where any of these neighbouring vocabulary entries stands, in order."""
         offsets = self.vocabulary.offsets
@@ -159,8 +164,9 @@ class Vocabulary:
         self._spellings = spellings
         ends = np.flatnonzero(np.frombuffer(spellings, np.uint8) == ord("\n"))
         self._edges = np.concatenate(([0], ends + 1)).astype(np.uint32).data
-        self._by_term = terms.argsort().astype(np.uint32).data
-        self._terms = terms
+        order = terms.argsort()
+        self._by_term = order.astype(np.uint32).data
+        self._term_edges = np.append(run_starts(terms.take(order)), len(order)).astype(np.uint32).data
         self.offsets = offsets
 
     def __len__(self) -> int:
@@ -168,6 +174,10 @@ class Vocabulary:
 
     def __getitem__(self, entry: int) -> str:
         return self._spellings[self._edges[entry] : self._edges[entry + 1] - 1].decode()
+
+    def words(self, entries: Iterable[int]) -> list[str]:
+        spellings, edges = self._spellings, self._edges
+        return [spellings[edges[entry] : edges[entry + 1] - 1].decode() for entry in entries]
 
     def spelt(self, word: str) -> range:
         return range(bisect_left(self, word), bisect_left(self, word + "\0"))
@@ -180,8 +190,6 @@ class Vocabulary:
     def starting(self, prefix: str) -> range:
         return range(bisect_left(self, prefix), bisect_left(self, prefix + "\U0010ffff"))
 
-    def stemmed_to(self, term: int) -> list[int]:
-        first = last = bisect_left(self._by_term, term, key=self._terms.item)
-        while last < len(self) and self._terms.item(self._by_term[last]) == term:
-            last += 1
-        return self._by_term[first:last].tolist()
+    def of_term(self, place: int) -> Sequence[int]:
+        """The entries of the term that has this place among the segment's."""
+        return self._by_term[self._term_edges[place] : self._term_edges[place + 1]]

@@ -22,7 +22,7 @@ SHARED = "shared"
 
 _Found = tuple[NDArray[Any], Floats]
 """Rows of a segment's table of documents, and their scores."""
-_SKETCHES = "SELECT row, vector, type, folded_folder FROM sketches JOIN documents USING (row) WHERE row IN"
+_VECTORS = "SELECT row, vector, type, folded_folder FROM documents WHERE row IN"
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Shelf:
 
     def spellings(self, term: int) -> list[str]:
         """The words here that stem to this term."""
-        return [s.vocabulary[entry] for s in self.segments for entry in s.vocabulary.stemmed_to(term)]
+        return [word for segment in self.segments for word in segment.vocabulary.words(segment.stemmed_to(term))]
 
     def words_starting(self, prefix: str, most: int) -> Counter[str]:
         """How often the commonest words with this prefix occur."""
@@ -107,7 +107,7 @@ class Shelf:
             depth *= 4  # Copies took some of the places, and the floor must count distinct contents.
         if ask.vectors and rows:
             by_row = dict(zip(rows, candidates, strict=True))
-            for row, vector, kind, folder in reader.execute(f"{_SKETCHES} ({','.join('?' * len(rows))})", rows):
+            for row, vector, kind, folder in reader.execute(f"{_VECTORS} ({','.join('?' * len(rows))})", rows):
                 candidate = by_row[row]
                 candidate.vector, candidate.type, candidate.folder = vector, kind, crc32((owner.id + folder).encode())
         return candidates
