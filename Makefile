@@ -3,6 +3,9 @@ BIN := .venv/bin
 
 CORPUS ?= build/corpus
 
+# An installed copy has bytecode. Without it, every node that a test or benchmark starts would compile the project.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-long check bench lock
 
 demo: .venv/installed
