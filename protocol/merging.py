@@ -1,8 +1,11 @@
 """Merges lists of candidates into the one that a single index would give."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from operator import attrgetter
 
 from protocol.search import MAX_COPIES, Candidate
+
+_SCORE = attrgetter("score")
 
 
 class Merger:
@@ -15,7 +18,7 @@ class Merger:
         self._newest_first = newest_first
         self._contents: dict[int, Candidate] = {}
 
-    def add(self, candidates: Iterable[Candidate]) -> None:
+    def add(self, candidates: Sequence[Candidate]) -> None:
         contents = self._contents
         for candidate in candidates:
             if (known := contents.setdefault(candidate.digest, candidate)) is not candidate:
@@ -24,8 +27,8 @@ class Merger:
                 best.ids = (best.ids + other.ids)[: 2 * MAX_COPIES]
                 best.embedding = best.embedding or other.embedding
                 contents[candidate.digest] = best
-        if len(contents) >= self._depth and not self._newest_first:
-            self.floor = max(self.floor, sorted([candidate.score for candidate in contents.values()])[-self._depth])
+        if candidates and len(contents) >= self._depth and not self._newest_first:
+            self.floor = max(self.floor, sorted(map(_SCORE, contents.values()))[-self._depth])
 
     def best(self) -> list[Candidate]:
         return sorted(self._contents.values(), key=self._key)[: self._depth]

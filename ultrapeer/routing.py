@@ -113,21 +113,28 @@ class Round:
     def _absorb(self, prospect: Prospect, answer: Answer) -> None:
         holder, coverage = prospect.holder, self.coverage
         name = self._name_of(holder.owner)
-        if holder.is_group and answer.coverage:
-            theirs = answer.coverage
+        if holder.is_group and (theirs := answer.coverage):
+            coverage.asked += theirs.asked
+            coverage.answered += theirs.answered
+            coverage.skipped += theirs.skipped
+            coverage.silent += theirs.silent
+            coverage.route += theirs.route
+            coverage.indexing += theirs.indexing
         else:
-            theirs = Coverage(asked=1, answered=1, route=[name])
-            for candidate in answer.candidates:
-                candidate.ids = [id for id in candidate.ids if owner_of(id) == holder.owner]
-        coverage.asked += theirs.asked
-        coverage.answered += theirs.answered
-        coverage.skipped += theirs.skipped
-        coverage.silent += theirs.silent
-        coverage.route += theirs.route
-        coverage.indexing += theirs.indexing if answer.summary == prospect.number else [name]
-        # A holder says what it has and how it scores. Lifts and reasons are not its to give.
-        self._merger.add(
-            replace(hit, lift=0.0, why=[], private=False) if hit.lift or hit.why or hit.private else hit
-            for hit in answer.candidates[: self._ask.depth]
-            if hit.ids
-        )
+            coverage.asked += 1
+            coverage.answered += 1
+            coverage.route.append(name)
+        if answer.summary != prospect.number:
+            coverage.indexing.append(name)
+        if answer.candidates:
+            self._merger.add(_vetted(answer.candidates[: self._ask.depth], "" if holder.is_group else holder.owner))
+
+
+def _vetted(candidates: list[Candidate], owner: str) -> list[Candidate]:
+    """A holder says what it has and how it scores. Lifts, reasons and other members' ids are not its to give."""
+    for hit in candidates:
+        if hit.lift or hit.why or hit.private:
+            hit.lift, hit.why, hit.private = 0.0, [], False
+        if owner and (len(hit.ids) > 1 or owner_of(hit.ids[0]) != owner):
+            hit.ids = [id for id in hit.ids if owner_of(id) == owner]
+    return [hit for hit in candidates if hit.ids]

@@ -32,6 +32,7 @@ class _Scratch(threading.local):
 
 
 _scratch = _Scratch()
+_NOBODY = np.empty(0, np.intp)
 
 
 def best(
@@ -44,7 +45,7 @@ def best(
     lists = _lists(segment, weighting)
     reach = [*accumulate([idf * postings.ceiling for idf, postings in reversed(lists)])][::-1]
     if not lists or reach[0] + (slack := reach[0] * bm25.ROUNDING) < floor:
-        return np.empty(0, np.intp), np.empty(0, np.float32), floor
+        return _NOBODY, np.empty(0, np.float32), floor
 
     sums = _scratch.sums if len(_scratch.sums) >= len(segment.table) else np.zeros(len(segment.table), np.float32)
     _scratch.sums = _Scratch.sums  # Handed back only once it is clean again.
@@ -64,10 +65,14 @@ def best(
                 scores += sums.take(documents)
             touched.append(documents)
         sums[documents] = scores
-        floor = _raised(floor, scores, depth)
-        leading.append(documents.compress(scores >= floor))
+        ahead = (scores >= floor).nonzero()[0]
+        if len(ahead) >= depth:
+            floor = _nth_best(scores.take(ahead), depth)
+            ahead = (scores >= floor).nonzero()[0]
+        if len(ahead):
+            leading.append(documents.take(ahead))
 
-    documents = distinct(np.concatenate(leading))
+    documents = distinct(np.concatenate(leading)) if len(leading) > 1 else leading[0] if leading else _NOBODY
     scores = sums.take(documents)
     for cleared in touched:
         sums[cleared] = 0
@@ -75,11 +80,9 @@ def best(
     return documents, scores, floor
 
 
-def _raised(floor: float, scores: Floats, depth: int) -> float:
-    if len(scores) < depth or len(above := scores.compress(scores > floor) if floor else scores.copy()) < depth:
-        return floor
-    above.partition(-depth)
-    return float(above.item(-depth))
+def _nth_best(scores: Floats, n: int) -> float:
+    scores.partition(-n)
+    return scores.item(-n)
 
 
 def _lists(segment: Segment, weighting: Weighting) -> list[tuple[float, Postings]]:
