@@ -1,5 +1,6 @@
 """The inside of a worker process: it reads pickled calls from its parent, and answers each in turn."""
 
+import gc
 import os
 import pickle
 import signal
@@ -41,6 +42,7 @@ def serve() -> None:
 
         # Works even while a library holds the interpreter, which keeps `_listen` from running.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    gc.set_threshold(50_000)  # A batch makes rows by the hundred thousand, and none of them is garbage.
     inbox: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(calls, inbox), daemon=True).start()
     _send(b"")
