@@ -32,7 +32,7 @@ class _Scratch(threading.local):
 
 
 _scratch = _Scratch()
-_NOBODY = np.empty(0, np.intp)
+_NOBODY: Ints = np.empty(0, np.intp)
 
 
 def best(
@@ -49,6 +49,7 @@ def best(
 
     sums = _scratch.sums if len(_scratch.sums) >= len(segment.table) else np.zeros(len(segment.table), np.float32)
     _scratch.sums = _Scratch.sums  # Handed back only once it is clean again.
+    documents: Ints
     touched: list[Ints] = []
     leading: list[Ints] = []
     for (idf, (holders, shares, _)), still in zip(lists, reach, strict=True):

@@ -56,6 +56,9 @@ def make(name):
         expected = {"peer": observed(peer), "ultrapeer": observed_of_ultrapeer(hub)}
         peer.stop()
         hub.stop()
+        # The folders are not archived, so they count as being on a drive that has been unplugged.
+        drives = peer.home / "drives.json"
+        drives.write_text(json.dumps(dict.fromkeys(json.loads(drives.read_text()), str(lab.folder))))
         (lab.folder / "expected.json").write_text(json.dumps(expected, indent=1))
         with tarfile.open(Path(__file__).with_name(f"{name}.tar.xz"), "x:xz") as archive:
             for path in (peer.home, hub.home, lab.folder / "expected.json"):
