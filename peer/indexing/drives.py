@@ -26,4 +26,5 @@ def mount_point(folder: str) -> str:
 
 
 def is_unplugged(mount: str) -> bool:
-    return bool(mount) and not (os.path.ismount(mount) and os.path.exists(mount))  # noqa: PTH110 - it never raises
+    """A drive that was never seen, whose `mount` is "", counts as unplugged."""
+    return not (os.path.ismount(mount) and os.path.exists(mount))  # noqa: PTH110 - it never raises
