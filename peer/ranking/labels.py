@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from peer.ranking.fillers import fillers_among
 from peer.text.analyser import stems
-from peer.text.stopwords import STOPWORDS
 from peer.text.words import TOKEN, words_of
 
 OTHER = "Other"
@@ -22,8 +22,6 @@ SECOND = 0.5
 """A second phrase joins the label if it is at least this good, beside the first."""
 
 _JOINERS = ("", " ", "-", "'", "’", ".", "/")
-# A phrase may hold these, but reads as a fragment if it starts or ends with one.
-_FILLERS = STOPWORDS | {"com", "org", "www", "http", "https", *"的了是在和与及或也就都而被把之はがをにのとでへもや"}
 
 Phrase = tuple[str, ...]
 
@@ -137,7 +135,9 @@ def _runs(text: str, words: list[_Word]) -> list[list[_Word]]:
 
 def _words(text: str, language: str) -> list[_Word]:
     found = [(token.start(), word) for token in TOKEN.finditer(text) for word in words_of(token[0]) if word.placed]
+    spelt = [word.text for _, word in found]
+    fillers = fillers_among(spelt)
     return [
-        _Word(stem, start + word.start, start + word.end, word.kind == "sign", word.text in _FILLERS)
-        for (start, word), stem in zip(found, stems([word.text for _, word in found], language), strict=True)
+        _Word(stem, start + word.start, start + word.end, word.kind == "sign", word.text in fillers)
+        for (start, word), stem in zip(found, stems(spelt, language), strict=True)
     ]

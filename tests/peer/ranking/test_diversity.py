@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from geometry.vectors import ENTRY
 from peer.ranking.diversity import METHODS, diversify
 from peer.ranking.drafts import fold_drafts
+from peer.ranking.labels import labels_of
 from peer.ranking.stalls import stalls
 from peer.text.vectors import vector_of
 from protocol.errors import BadInput
@@ -142,3 +143,14 @@ def test_news_stories_on_one_subject_stay_apart_and_their_edits_fold(shared_data
     hits, drafts = fold_drafts(about(stories + edits))
     assert places(hits) == list(range(40))
     assert all(places(folded) == [digest + 40] for digest, folded in drafts.items())
+
+
+@pytest.mark.parametrize(
+    ("texts", "label"),
+    [
+        (["Es wurde auch für die Brücke gestimmt", "Das wurde auch für die Brücke bezahlt"], "Brücke"),
+        (["The war is over", "A war and its cost"], "war"),
+    ],
+)
+def test_a_label_leaves_out_the_function_words_of_its_own_language(texts, label):
+    assert labels_of([[0, 1]], texts, "", "en") == [label]
