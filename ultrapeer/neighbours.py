@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from protocol.chores import Chore
 from protocol.dialling import back_off
-from protocol.errors import Refused, Revoked, SpinaError, Unreachable
+from protocol.errors import Refused, SpinaError, Unreachable
 from protocol.link import Handlers, Link
 from protocol.membership import Ping
 from protocol.roster import Certify
@@ -66,30 +66,25 @@ class Neighbours:
         credentials = self._records.credentials
         for seat in self._records.roster.seats(credentials.notice.group):
             with suppress(SpinaError):
-                link, _ = await credentials.connect(seat.addresses, credentials.hello(purpose="neighbour"), {})
+                link, _ = await self._records.connect(seat.addresses, credentials.hello(purpose="neighbour"), {})
                 try:
                     await NewsFeed(self._records.roster, link).catch_up()
                 finally:
                     link.close()
 
     async def _keep_in_touch(self, group: str) -> None:
-        credentials, pauses = self._records.credentials, back_off()
-        while True:
-            hello = credentials.hello(purpose="neighbour", term=self._records.term)
+        records, pauses = self._records, back_off()
+        while not records.revoked:
+            hello = records.credentials.hello(purpose="neighbour", term=records.term)
             try:
-                link, notice = await credentials.connect(self._records.notice(group).addresses, hello, self._handlers)
+                link, notice = await records.connect(records.notice(group).addresses, hello, self._handlers)
                 if notice.group != group:
                     link.close()
                     raise Unreachable("another group now has that address")
-            except Revoked:
-                # Only through this node's own roster can its peers and standbys hear of it.
-                if not self._records.revoked:
-                    log.warning("Another group has revoked this ultra-peer, so it sends its peers away.")
-                    await self._records.revoke([credentials.id])
-                return
             except SpinaError as error:
                 self._untried.discard(group)
-                self._complain(group, error)
+                if not records.revoked:
+                    self._complain(group, error)
             else:
                 self.problems.pop(group, None)
                 pauses = back_off()

@@ -1,11 +1,14 @@
 """What outlasts a term: the state that an ultra-peer writes and its standbys keep a copy of."""
 
+import logging
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
 from protocol.chores import Chore
+from protocol.errors import Revoked
 from protocol.link import Handlers, Link
-from protocol.membership import Notice
+from protocol.membership import Hello, Notice
 from protocol.roster import CopyLedger, ListLedgers, News, Revocation
 from storage.credentials import Credentials
 from storage.home import Home
@@ -14,6 +17,8 @@ from ultrapeer.features.group import GroupFeatures
 from ultrapeer.roster import NewsFeed, Roster
 
 _TERM = "term.json"
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -44,6 +49,16 @@ class Records:
     async def revoke(self, members: list[str]) -> None:
         key, certificate = self.credentials.key, self.credentials.certificate
         await self.roster.merge(News(revocations=[Revocation.signed(member, key, certificate) for member in members]))
+
+    async def connect(self, addresses: Sequence[str], hello: Hello, handlers: Handlers) -> tuple[Link, Notice]:
+        """To another server. If that says this one is revoked, the roster notes it, so that its peers hear too."""
+        try:
+            return await self.credentials.connect(addresses, hello, handlers)
+        except Revoked:
+            if not self.revoked:
+                log.warning("This server has been revoked, so it serves no peers.")
+                await self.revoke([self.credentials.id])
+            raise
 
     def note_term(self, term: int) -> None:
         if term > self.term:

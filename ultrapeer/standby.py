@@ -2,13 +2,12 @@
 
 import asyncio
 import logging
+import math
 import time
 from contextlib import suppress
 
-from msgspec.structs import replace
-
 from protocol.dialling import back_off
-from protocol.errors import Revoked, SpinaError, Unreachable
+from protocol.errors import SpinaError, Unreachable
 from protocol.link import Handlers, Link
 from protocol.membership import Notice, Ping
 from ultrapeer import capacity
@@ -44,22 +43,26 @@ class Standby:
                 await asyncio.sleep(_RIVAL_SECONDS)
 
     async def _seek(self) -> Link | None:
-        """Looks for the ultra-peer until it is this node's turn. One that is refused, or has no copy yet, has none."""
+        """Looks for the ultra-peer until it is this node's turn. A refusal starts the wait afresh."""
         since = time.monotonic()
         for pause in back_off():
             try:
                 return await self._connect()
             except Unreachable:
-                succession, me = self._credentials.notice.succession, self._credentials.id
-                if me in succession and time.monotonic() - since > GRACE_SECONDS + TURN_SECONDS * succession.index(me):
+                if time.monotonic() - since > self._patience():
                     break
             except SpinaError as error:
-                if isinstance(error, Revoked):  # Or it would take its old turn whenever the ultra-peer is away.
-                    self._credentials.remember(replace(self._credentials.notice, succession=[]))
                 self._complain(error)
                 since = time.monotonic()
             await asyncio.sleep(pause)
         return None
+
+    def _patience(self) -> float:
+        """One that has no copy yet, or has been revoked, has no turn."""
+        succession, me = self._credentials.notice.succession, self._credentials.id
+        if me not in succession or self._records.revoked:
+            return math.inf
+        return GRACE_SECONDS + TURN_SECONDS * succession.index(me)
 
     async def _lead(self) -> Link:
         """Leads until another node accepts this one as its follower."""
@@ -93,7 +96,7 @@ class Standby:
             **Replication.handlers(records),
         }
         self._told = None
-        link, notice = await credentials.connect([a for a in dict.fromkeys(known) if a not in own], hello, handlers)
+        link, notice = await records.connect([a for a in dict.fromkeys(known) if a not in own], hello, handlers)
         self._take_notice(self._told or notice)  # A newer one may have overtaken the greeting's.
         return link
 

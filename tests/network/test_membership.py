@@ -201,12 +201,14 @@ def test_a_persons_devices_contribute_as_one_and_are_revoked_together(network, l
     assert [each["revoked"] for each in listed if each["person"]] == [True, True]
 
 
-def test_a_revoked_standby_gives_up_its_turn(network, lab):
-    hub, _ = network
-    standby = lab.peer("ousted", join=hub, standby=True).wait()
-    assert Credentials(Home(standby.home)).notice.succession
-    hub.api.post("/api/members/revoke", {"who": "ousted"})
-    wait_for(lambda: not Credentials(Home(standby.home)).notice.succession, "it to forget the succession")
+def test_an_ultrapeer_that_its_standby_revoked_meanwhile_hears_of_it_on_its_return(lab):
+    hub = lab.ultrapeer()
+    standby = lab.peer("standby", join=hub, standby=True).wait()
+    hub.kill()
+    standby.wait(role="ultrapeer").run("members", "revoke", "hub")
+    hub.start()
+    wait_for(lambda: "revoked" in str(hub.status()["problems"]))
+    standby.wait(role="ultrapeer", peers=1)
 
 
 def test_the_peers_of_a_revoked_ultrapeer_go_to_its_standby_or_can_be_moved(lab):
