@@ -24,7 +24,8 @@ def time_searches(corpus: Corpus, peer: Node, size: str) -> None:
         "a phrase": [f'"{phrase}"' for phrase in phrases],
         "a prefix": [f"{query[:4].strip()}* {query.split()[-1]}" for query in queries],
         "required and excluded words": [f"+{query} -file" for query in queries],
-        "filters": [f"{query} type:record name:1" for query in queries[:30]],
+        "words and two filters": [f"{query} type:record name:123" for query in queries[:30]],
+        "the same, with a name that most have": [f"{query} type:record name:1" for query in queries[:30]],
         "a filter alone": ["type:record"] * 10,
         "a misspelt word": [f"{query.split()[0]}qx" for query in queries[:30]],
     }

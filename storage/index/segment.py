@@ -107,6 +107,22 @@ class Segment:
     def _by_row(self) -> memoryview:
         return self.rows.argsort(kind="stable").astype(np.uint32).data
 
+    def newest(self, documents: Ints, depth: int) -> Ints:
+        """Places among these documents, enough to hold the newest `depth` contents."""
+        most = 2 * depth
+        while most < len(documents):
+            places = self._recency.take(documents).argpartition(most)[:most]
+            if len(distinct(self.digests[documents.take(places)])) > depth:
+                return places
+            most *= 4
+        return np.arange(len(documents))
+
+    @cached_property
+    def _recency(self) -> Ints:
+        ranks = np.empty(len(self.table), np.uint32)
+        ranks[np.lexsort((self.digests, -self.dates))] = np.arange(len(ranks))
+        return ranks
+
     def _place(self, term: int) -> int | None:
         # For a handful of terms, bisecting in place is quicker than a call into numpy.
         place = bisect_left(self._terms, term)

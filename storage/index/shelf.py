@@ -99,6 +99,9 @@ class Shelf:
                 else:
                     documents = np.flatnonzero(segment.alive if mask is None else mask)
                     scores = np.zeros(len(documents))
+                if query.newest_first:
+                    places = segment.newest(documents, ask.depth)
+                    documents, scores = documents.take(places), scores.take(places)
                 if len(documents):
                     found.append((segment.table.take(documents), scores))
             candidates, rows = _fold(found, floor, ask, owner)
