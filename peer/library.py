@@ -1,27 +1,26 @@
 """One owner's documents, as someone may see them: the network sees the shared shelf, and the user sees both."""
 
 import asyncio
-import os
 import re
-import stat
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import partial
 from inspect import isawaitable
-from pathlib import Path
 from typing import TypeVar
 
+from peer.chunking import LastMade, read_chunk, real_path
 from peer.extraction import original
 from peer.extraction.workers import WorkerFailed, Workers
-from peer.indexing.walking import PLACEHOLDER
+from peer.indexing.ignoring import holds_key
 from peer.text.snippets import Highlighter
 from peer.text.words import fold
-from protocol.documents import CHUNK_BYTES, Chunk, Passage, ReadRaw, ReadText, Text
-from protocol.errors import NotFound, Unreachable
+from protocol.documents import Chunk, Passage, ReadRaw, ReadText, Text
+from protocol.errors import NotFound, Refused, Unreachable
 from protocol.search import Answer, Ask, Candidate, Describe, Description, Query, Snippet, document_id
 from storage.index.documents import Document, PassageFinder, content_of, documents_by_id, passages_at, passages_of
 from storage.index.files import File, file_by_id
 from storage.index.index import Index
-from storage.index.shelf import SHARED, Owner
+from storage.index.shelf import PRIVATE, SHARED, Owner
 
 _ID = re.compile(r"([0-9a-f]+)-([0-7][0-9a-f]{15})")
 _MANY = 200
@@ -38,7 +37,7 @@ class Library:
     name: str
     shelves: tuple[str, ...]
     embed: Callable[[list[Candidate], str], None] | None = None
-    _unpacked: tuple[int, bytes] = field(default=(0, b""), init=False)
+    _unpacked: LastMade = field(default_factory=LastMade, init=False)
 
     def search(self, ask: Ask, shelf_name: str) -> Answer | Awaitable[Answer]:
         shelf, owner = self.index.shelf(shelf_name), Owner(self.owner, fold(self.name))
@@ -105,13 +104,13 @@ class Library:
 
     async def read_raw(self, read: ReadRaw) -> Chunk:
         document = self.document(read.id)
-        if not document.key:
-            return await asyncio.to_thread(read_chunk, self.file_of(document), read.offset)
-        if (unpacked := self._unpacked)[0] != document.row:
-            unpacked = document.row, await self._unpack(document)
-        data, end = unpacked[1], read.offset + CHUNK_BYTES
-        self._unpacked = unpacked if end < len(data) else (0, b"")
-        return Chunk(data[read.offset : end], len(data), str(document.digest))
+        if document.key:
+            unpack = partial(self._unpack, document)
+            return await self._unpacked.chunk(document.row, unpack, read.offset, str(document.digest))
+        file = self.file_of(document)
+        if PRIVATE not in self.shelves and holds_key(file.skipped):
+            raise Refused("the file holds a private key, so only its owner can open it")
+        return await asyncio.to_thread(read_chunk, file, read.offset)
 
     async def _unpack(self, document: Document) -> bytes:
         """A record is served from the index: its file may hold fields, and other records, that were never indexed."""
@@ -119,7 +118,7 @@ class Library:
             content = content_of(self.index.database.reader, document)
             return "\n\n".join(filter(None, [content.title, *(page.text for page in content.pages)])).encode()
         try:
-            return await self.workers.run(original, _real_path(self.file_of(document)), document.key)
+            return await self.workers.run(original, real_path(self.file_of(document)), document.key)
         except WorkerFailed as failure:
             raise Unreachable(f"the document could not be unpacked: {failure.detail}") from None
 
@@ -127,26 +126,3 @@ class Library:
 async def done(result: Result | Awaitable[Result]) -> Result:
     """A library answers light requests on the spot, and heavy ones from a thread."""
     return await result if isawaitable(result) else result
-
-
-def read_chunk(file: File, offset: int) -> Chunk:
-    flags = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
-    try:
-        with open(_real_path(file), "rb", opener=lambda path, mode: os.open(path, mode | flags)) as stream:
-            status = os.fstat(stream.fileno())
-            if not stat.S_ISREG(status.st_mode):
-                raise NotFound("there is no such document")
-            stream.seek(min(offset, status.st_size))
-            return Chunk(stream.read(CHUNK_BYTES), status.st_size, f"{status.st_size}-{status.st_mtime_ns}")
-    except OSError as error:
-        raise Unreachable(f"the file cannot be read now ({error.strerror}); its drive may be unplugged") from None
-
-
-def _real_path(file: File) -> Path:
-    """A link may have taken the place of the file, or of a folder above it, since it was indexed."""
-    path = os.fsdecode(file.path)
-    if os.path.realpath(path) != path:
-        raise NotFound("there is no such document")
-    if file.size == PLACEHOLDER:
-        raise Unreachable("the file is kept only in the cloud; its owner can download it there")
-    return Path(path)

@@ -43,7 +43,7 @@ def record_batches(stream: IO[bytes]) -> Iterator[list[Content | Skip]]:
     batch: list[Content | Skip] = []
     size = undated = 0
     first_undated = (0, "")
-    for number, line in enumerate(_lines(stream), 1):
+    for number, line in _records(_lines(stream)):
         try:
             for record in _parse(line):
                 batch.append(content := _content(record))
@@ -61,6 +61,29 @@ def record_batches(stream: IO[bytes]) -> Iterator[list[Content | Skip]]:
         batch.append(Skip("unsupported", f"line {first_undated[0]}", detail, "Write dates like 2024-01-31."))
     if batch:
         yield batch
+
+
+def _records(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
+    """Each line with its number. A record that was printed over several lines, indented, is put on its first."""
+    first, indent, size, held = 0, "", 0, list[str]()
+    for number, line in enumerate(lines, 1):
+        if held:
+            lead = line.removeprefix(indent)[:1]
+            if lead in " \t}" and size <= limits.RECORD:
+                held.append(line)
+                size += len(line)
+            if lead in " \t":
+                continue
+            yield first, "".join(held)
+            held = []
+            if lead == "}":
+                continue
+        if line[-2:] == "{\n" and not line[:-2].strip():
+            first, indent, size, held = number, line[:-2], 0, [line]
+        else:
+            yield number, line
+    if held:
+        yield first, "".join(held)
 
 
 def _lines(stream: IO[bytes]) -> Iterator[str]:

@@ -3,15 +3,16 @@
 import asyncio
 import os
 from collections.abc import Callable
+from functools import partial
 
 import msgspec
 
+from peer.chunking import LastMade, read_chunk
 from peer.indexing.ignoring import holds_key
-from peer.library import read_chunk
 from peer.settings import Folder, folder_of
 from protocol.chores import Chore
 from protocol.content import Content
-from protocol.documents import CHUNK_BYTES, Chunk
+from protocol.documents import Chunk
 from protocol.errors import NotFound, Unreachable
 from protocol.link import Link
 from protocol.message import hash_of
@@ -55,7 +56,7 @@ class MirrorOwner:
         self._link: Link | None = None
         self._wanted: WantMirror | None = None
         self._told: object = None
-        self._extract = 0, 0, b""
+        self._extract = LastMade()
         self._timer: asyncio.TimerHandle | None = None
         self.chore = Chore(self._tell, lambda _: None)
         self.state = MirrorState()
@@ -105,7 +106,7 @@ class MirrorOwner:
         file = file_by_id(self._index.database.reader, fetch.file)
         if not file or not self._mirrored(file):
             raise NotFound("there is no such file")
-        stamp, end = stamp_of(file), fetch.offset + CHUNK_BYTES
+        stamp = stamp_of(file)
         if fetch.part == "bytes":
             if not file.folder or holds_key(file.skipped):
                 raise NotFound("there is no such file")
@@ -113,10 +114,8 @@ class MirrorOwner:
             if chunk.stamp != f"{file.size}-{file.modified}":
                 raise Unreachable("the file has just changed")
             return Chunk(chunk.data, chunk.size, str(stamp))
-        if (extract := self._extract)[:2] != (file.id, stamp):
-            extract = file.id, stamp, await self._index.read_aside(self._extracted, file)
-        self._extract = extract if end < len(extract[2]) else (0, 0, b"")
-        return Chunk(extract[2][fetch.offset : end], len(extract[2]), str(stamp))
+        extract = partial(self._index.read_aside, self._extracted, file)
+        return await self._extract.chunk((file.id, stamp), extract, fetch.offset, str(stamp))
 
     def _extracted(self, file: File) -> bytes:
         reader = self._index.database.reader

@@ -55,7 +55,7 @@ def parse(text: str, languages: tuple[str, ...], *, newest_first: bool = False) 
         raise BadInput(f"the query is longer than {MAX_CHARACTERS:,} characters; shorten it")
     groups: list[list[_Part]] = []
     joining = False
-    for found in _PART.finditer(text.encode(errors="replace").decode()):
+    for found in _PART.finditer(_with_signs(text.encode(errors="replace").decode())):
         if found[0] == "OR" and groups and not joining:
             joining = True
         elif part := _plain(found[0], languages) or _filter(found) or _text(found, languages, not text.isupper()):
@@ -65,6 +65,20 @@ def parse(text: str, languages: tuple[str, ...], *, newest_first: bool = False) 
                 groups.append([part])
             joining = False
     return _query(groups, languages, newest_first)
+
+
+def _with_signs(text: str) -> str:
+    """AND and NOT are other ways to write + and -, except among words that are all in capitals."""
+    if ("AND" not in text and "NOT" not in text) or text.isupper():
+        return text
+    parts = [found[0] for found in _PART.finditer(text)]
+    signed: list[str] = []
+    for before, part, after in zip(["", *parts], parts, [*parts[1:], ""], strict=False):
+        if after and (part == "NOT" or (part == "AND" and before)):
+            continue
+        sign = "-" if before == "NOT" else "+" if after == "AND" or (before == "AND" and signed) else ""
+        signed.append(part if part[0] in "+-" else sign + part)
+    return " ".join(signed)
 
 
 def _query(groups: list[list[_Part]], languages: tuple[str, ...], newest_first: bool) -> Query:

@@ -1,6 +1,6 @@
 import pytest
 
-from protocol.errors import BadInput, NotFound
+from protocol.errors import BadInput, NotFound, Refused
 from tests.harness import files_holding, wait_for, write_files
 
 
@@ -36,6 +36,18 @@ def test_a_private_word_is_in_no_other_nodes_replies_or_files(network):
     for secret in ("xylophon", "quokka", *(hit["id"] for hit in hits if hit["private"])):
         assert not files_holding(hub.home, secret) and not files_holding(other.home, secret)
     assert not files_holding(hub.home, "budget") and "budget" not in hub.log.read_text()
+
+
+def test_a_private_key_in_a_shared_folder_opens_only_for_its_owner(network):
+    _, owner, other = network
+    key = "-----BEGIN PRIVATE KEY-----\nmadeupkeymadeupkeymadeupkey"
+    write_files(other.shared, {"deploy_key": key})
+    (hit,) = wait_for(lambda: owner.search("deploy_key")["hits"])
+    with pytest.raises(Refused, match="private key"):
+        owner.raw(hit["id"])
+    assert other.raw(hit["id"]) == key.encode()
+    (other.shared / "deploy_key").unlink()
+    wait_for(lambda: not owner.search("deploy_key")["hits"] and other.status()["ready"])
 
 
 def test_a_private_id_is_answered_like_an_unknown_one(network):

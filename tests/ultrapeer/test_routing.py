@@ -103,6 +103,8 @@ async def test_the_network_ranks_like_one_index_through_adds_edits_and_deletes(t
                     assert [(hit.digest, hit.score, len(hit.ids)) for hit in together] == [
                         (hit.digest, hit.score, len(hit.ids)) for hit in alone
                     ]
+                    every = central.shelf.search(Ask(query, central.shelf.statistics(query), 1000), central.owner)
+                    assert alone == every[:depth]
                     if words and not newest_first:
                         expected = by_hand(list(texts.values()), words, meets)[:depth]
                         assert [hit.score for hit in alone] == pytest.approx(expected, rel=1e-5)

@@ -31,6 +31,15 @@ def test_an_array_and_joined_exports(records):
     assert records(f"\ufeff{first}\n\ufeff{second}") == RECORDS
 
 
+@pytest.mark.parametrize("indent", [2, 4, "\t"])
+def test_records_printed_over_several_lines(records, indent):
+    fields = [json.loads(line) | {"other": {"nested": [{"a": "}"}]}} for line in LINES.splitlines()]
+    assert records(json.dumps(fields, indent=indent)) == RECORDS
+    assert records("\r\n".join(json.dumps(each, indent=indent) for each in fields)) == RECORDS
+    cut, *rest = records("{\n" + LINES)
+    assert (cut.key, rest) == ("line 1", RECORDS)
+
+
 def test_a_legacy_byte_far_into_the_file(records):
     assert records(b'{"_id": 1, "text": "plain"}\n' * 3000 + LINES.encode("cp1252"))[-2:] == RECORDS
 

@@ -198,3 +198,16 @@ async def test_three_languages_rank_well_alone_and_in_one_network(shared_data):
                 score = mean(each.value for each in ir_measures.iter_calc([ir_measures.nDCG @ 10], judged, run))
                 print(languages, language, round(score, 3))
                 assert score >= floors[language]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("rivers NOT sediment", "rivers -sediment"),
+        ('heat AND "flux rate" AND NOT type:pdf cold', '+heat +"flux rate" -type:pdf cold'),
+        ('"this AND that" cold', '"this and that" cold'),
+        ("RIVERS AND NOT LAKES", "rivers and not lakes"),
+    ],
+)
+def test_and_and_not(typed, meant):
+    assert parse(typed, ("en",)) == parse(meant, ("en",))
