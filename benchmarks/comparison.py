@@ -19,6 +19,8 @@ from spina.demo.network import LocalNetwork, Node, local_network
 from storage.index.index import Index
 from storage.index.shelf import SHARED, Owner
 
+_PASSAGES_A_DOCUMENT = 25
+
 
 def lone_peer(network: LocalNetwork, path: Path) -> tuple[Node, float]:
     """The peer, once it has settled, and the seconds from its start-up until all was searchable."""
@@ -70,6 +72,14 @@ class Comparison:
             self._command(peer)
             peer.stop()
             asyncio.run(self._index_alone(peer, network.folder))
+
+    def long_documents(self) -> None:
+        with local_network() as network:
+            path = files.write_joined(network.folder / "long.jsonl", self.corpus, _PASSAGES_A_DOCUMENT)
+            peer, _ = lone_peer(network, path)
+            if self.opensearch:
+                self.opensearch.index("long", path)
+            self._searches(f"one peer, the same text in documents of {_PASSAGES_A_DOCUMENT} passages", peer, "long")
 
     def network(self) -> None:
         with local_network() as network:
@@ -135,7 +145,7 @@ class Comparison:
 if __name__ == "__main__":
     comparison = Comparison(Corpus(Path(sys.argv[1]).resolve()), OpenSearch(sys.argv[2]) if sys.argv[2] else None)
     parts: list[Callable[[], None]] = [
-        getattr(comparison, part) for part in sys.argv[3:] or ("one_peer", "network", "folders")
+        getattr(comparison, part) for part in sys.argv[3:] or ("one_peer", "long_documents", "network", "folders")
     ]
     print("| work | SPINA | rival | times faster |\n| --- | --- | --- | --- |")
     for part in parts:

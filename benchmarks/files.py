@@ -1,6 +1,7 @@
-"""Makes folders of files from the corpus."""
+"""Makes folders of files, and longer records, from the corpus."""
 
 import html
+import json
 import zipfile
 from collections.abc import Callable, Sequence
 from email.message import EmailMessage
@@ -91,3 +92,14 @@ def write_folder(folder: Path, corpus: Corpus, count: int, kinds: Kinds) -> Path
         (folder / f"{number // 100}").mkdir(parents=True, exist_ok=True)
         write(folder / f"{number // 100}" / f"note-{number}.{suffix}", texts[5 * number : 5 * number + 5])
     return folder
+
+
+def write_joined(path: Path, corpus: Corpus, passages_each: int) -> Path:
+    """The corpus as fewer and longer records, each on one topic."""
+    with path.open("w") as joined:
+        for shard in corpus.shards:
+            texts = [record["text"] for record in records(shard)]
+            for start in range(0, len(texts), passages_each):
+                text = "\n\n".join(texts[start : start + passages_each])
+                print(json.dumps({"_id": f"{shard.stem}-{start}", "title": "", "text": text}), file=joined)
+    return path

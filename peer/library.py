@@ -17,9 +17,10 @@ from peer.text.words import fold
 from protocol.documents import Chunk, Passage, ReadRaw, ReadText, Text
 from protocol.errors import NotFound, Refused, Unreachable
 from protocol.search import Answer, Ask, Candidate, Describe, Description, Query, Snippet, document_id
-from storage.index.documents import Document, PassageFinder, content_of, documents_by_id, passages_at, passages_of
+from storage.index.documents import Document, content_of, documents_by_id, passages_at, passages_of
 from storage.index.files import File, file_by_id
 from storage.index.index import Index
+from storage.index.passages import best_passages
 from storage.index.shelf import PRIVATE, SHARED, Owner
 
 _ID = re.compile(r"([0-9a-f]+)-([0-7][0-9a-f]{15})")
@@ -72,9 +73,11 @@ class Library:
 
     def _describe(self, describe: Describe) -> list[Description]:
         documents, query = self.documents(describe.ids), describe.query
-        long = [document.row for document in documents if document.passages > 1]
-        finders = {name: PassageFinder(self.index.shelf(name).holding(long, query), query) for name in self.shelves}
-        places = [(document, finders[document.shelf].best(document)) for document in documents]
+        best: dict[int, int] = {}
+        for name in self.shelves:
+            if long := [document for document in documents if document.passages > 1 and document.shelf == name]:
+                best |= best_passages(self.index.shelf(name), long, query)
+        places = [(document, best.get(document.row, 0)) for document in documents]
         highlighter, descriptions = self._highlighter(query), []
         for (document, number), (label, text) in zip(
             places, passages_at(self.index.database.reader, places), strict=True

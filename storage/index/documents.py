@@ -1,19 +1,14 @@
-"""Reads stored documents back: their details, their text, and the passage that best matches a query."""
+"""Reads stored documents back: their details and their text."""
 
 import sqlite3
 from collections.abc import Sequence
 from itertools import groupby, starmap
 from typing import NamedTuple
 
-import numpy as np
 from msgspec import Struct
 
-from geometry.arrays import Ints
 from protocol.content import Content, Page
-from protocol.search import Query
 from storage.index.schema import PASSAGE_BITS
-from storage.index.segment import Segment
-from storage.index.shelf import Shelf
 
 
 class Document(Struct, frozen=True, gc=False):
@@ -80,48 +75,3 @@ def content_of(reader: sqlite3.Connection, document: Document) -> Content:
         document.date,
         document.url if document.type == "record" else "",
     )
-
-
-class PassageFinder:
-    """Chooses a passage from word positions alone, so a long document costs no more than a short one."""
-
-    def __init__(self, shelf: Shelf, query: Query) -> None:
-        self._shelf = shelf
-        self._query = query
-        self._marks: dict[int, list[tuple[float, Ints]]] = {}
-
-    def best(self, document: Document) -> int:
-        if document.passages < 2:
-            return 0
-        for segment in self._shelf.segments:
-            if (place := segment.place_of(document.row)) is not None:
-                return self._best(segment, place, document)
-        return 0
-
-    def _best(self, segment: Segment, place: int, document: Document) -> int:
-        starts = np.frombuffer(document.starts, "<u4") + segment.starts[place]
-        edges = np.append(starts, segment.starts[place + 1])
-        worth = np.zeros(len(starts))
-        for weight, positions in self._marks_in(segment):
-            before = positions.searchsorted(edges)
-            counts = before[1:] - before[:-1]
-            worth += weight * counts / (counts + 0.2)
-        return int(worth.argmax())
-
-    def _marks_in(self, segment: Segment) -> list[tuple[float, Ints]]:
-        """The positions of each thing that the query asks for, and its weight: more for rare ones and phrases."""
-        if segment.number not in self._marks:
-            vocabulary = segment.vocabulary
-            lists = [(1.0, segment.positions(vocabulary.starting(prefix))) for prefix in self._query.prefixes]
-            for term, _ in self._query.terms:
-                if forms := [segment.positions(range(entry, entry + 1)) for entry in segment.stemmed_to(term)]:
-                    lists.append((1.0, np.sort(np.concatenate(forms))))
-            lists += [(100.0, segment.phrase_positions(words)) for words in self._query.phrases]
-            if not segment.whole:
-                lists = [(boost, found[segment.alive[segment.owners(found)]]) for boost, found in lists]
-            self._marks[segment.number] = [
-                (boost * np.log1p((segment.summary.length + 1) / len(found)), found)
-                for boost, found in lists
-                if len(found)
-            ]
-        return self._marks[segment.number]

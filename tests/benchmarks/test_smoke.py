@@ -16,8 +16,8 @@ def test_the_comparison_runs_on_a_small_corpus_and_every_search_is_complete(tmp_
     for number in range(2):
         write_records(tmp_path / "shards" / f"topic-{number}.jsonl", records[number::2])
     comparison = Comparison(Corpus(tmp_path), None, files=20, cells=500, visits=9, patience=0.1)
-    for part in (comparison.one_peer, comparison.network, comparison.folders):
+    for part in (comparison.one_peer, comparison.long_documents, comparison.network, comparison.folders):
         part()
     table = capsys.readouterr().out
-    assert len(table.splitlines()) == 11
+    assert len(table.splitlines()) == 12
     assert "indexing 20 plain files" in table and "indexing 20 mixed files" in table and "2 peers" in table
