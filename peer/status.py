@@ -44,7 +44,7 @@ def status_of(peer: Peer) -> dict[str, Any]:
         "opensearch": peer.shipper.status() if peer.shipper else None,
         "mirror_holder": peer.mirrored.state.holder,
         "mirrors_held": sorted(copy.library.name for copy in peer.mirrors.copies.values()),
-        "problems": list(dict.fromkeys(filter(None, [*problems, server.get("problem")]))),
+        "problems": list(dict.fromkeys(filter(None, [*problems, server.get("problem"), *server.get("problems", ())]))),
         "folders": [folder_status(peer, folder) for folder in peer.settings.folders],
         "skipped_total": total,
         "skipped": skipped,

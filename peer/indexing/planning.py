@@ -117,7 +117,7 @@ def may_work_now(skipped: bytes) -> bool:
     return any(
         skip.reason == "unavailable"
         or (skip.advice.startswith("Install tesseract") and shutil.which("tesseract"))
-        or (skip.advice.startswith("Install spina[legacy]") and find_spec("xberg"))
+        or (skip.advice.startswith("Install the legacy extra") and find_spec("xberg"))
         for skip in msgspec.msgpack.decode(skipped, type=list[Skip])
     )
 

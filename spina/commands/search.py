@@ -7,7 +7,7 @@ from spina.cli import home_option, json_option
 
 # An unknown option is part of the query, so that `spina search budget -draft` works as it reads.
 @click.command("search", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
-@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.argument("words", metavar="QUERY", nargs=-1)
 @json_option
 @click.option("--limit", type=int, help="How many hits (10).")
 @click.option("--offset", type=int, help="How many to pass over first (0).")
@@ -33,6 +33,10 @@ def command(words: tuple[str, ...], as_json: bool, why: bool, **parameters: Any)
     from spina.connection import Connection
     from spina.results import print_json, print_results
 
+    if not words and parameters["diverse"] not in (None, "default"):  # In `--diverse jaguar`, that is the query.
+        words, parameters["diverse"] = (parameters["diverse"],), "default"
+    if not words:
+        raise click.UsageError("Missing argument 'QUERY'.")
     if unknown := [word for word in words if word.startswith("--") and word[2:3].isalpha() and " " not in word]:
         raise click.NoSuchOption(unknown[0], ctx=click.get_current_context())
     reply = Connection.to().get("/api/search", q=" ".join(words), **parameters)

@@ -25,6 +25,7 @@ def command(as_json: bool, skipped: bool) -> None:
     lines = [f"{status['name']}: {status['role']}, {'ready' if status['ready'] else 'not ready'}"]
     lines += _server_lines(status) if "peers" in status else []
     lines += _peer_lines(status) if "folders" in status else []
+    lines += [f"Problem: {problem}" for problem in status["problems"]]
     return click.echo("\n".join(map(plain, lines)))
 
 
@@ -58,7 +59,6 @@ def _peer_lines(status: dict[str, Any]) -> list[str]:
         lines.append(f"Mirrored on: {status['mirror_holder']}")
     if status["mirrors_held"]:
         lines.append(f"Holds mirrors for: {', '.join(status['mirrors_held'])}")
-    lines += [f"Problem: {problem}" for problem in status["problems"]]
     lines += [line for folder in status["folders"] for line in folder_lines(folder)]
     if status["skipped_total"]:
         lines.append(f"Not read in full, but found by name: {status['skipped_total']:,} files")

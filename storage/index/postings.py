@@ -10,7 +10,7 @@ import numpy as np
 from geometry import bm25
 from geometry.arrays import Floats, Ints
 
-CACHE_BYTES = 14_000_000
+CACHE_BYTES = 20_000_000
 _ENTRY_BYTES = 500
 
 

@@ -14,7 +14,7 @@ from storage.opensearch.setting import Setting
 try:
     import opensearchpy
 except ImportError:
-    raise SpinaError("OpenSearch needs an extra; install `spina[opensearch]`") from None
+    raise SpinaError("OpenSearch needs the extra `opensearch`; in a clone, run pipx install -f '.[all]'") from None
 
 SEARCH_SECONDS = 5.0
 THREADS = 8

@@ -13,7 +13,9 @@ from protocol.content import Content, Page
 def read(source: Source) -> Found:
     if not find_spec("xberg"):
         raise Unreadable(
-            "unsupported", f".{source.kind} files need the legacy extra", "Install spina[legacy] to have it read."
+            "unsupported",
+            f".{source.kind} files need the legacy extra",
+            "Install the legacy extra: in a clone, run pipx install -f '.[all]'.",
         )
     import xberg
 

@@ -211,3 +211,8 @@ async def test_three_languages_rank_well_alone_and_in_one_network(shared_data):
 )
 def test_and_and_not(typed, meant):
     assert parse(typed, ("en",)) == parse(meant, ("en",))
+
+
+def test_the_word_after_diverse_is_the_query_if_there_is_no_other(peers):
+    for arguments in (["--diverse", "pangolin"], ["pangolin", "--diverse"], ["--diverse", "mmr", "pangolin"]):
+        assert "long.pdf" in peers[1].run("search", *arguments).stdout

@@ -161,7 +161,7 @@ def test_epub(only, zipped, reasons):
 def test_without_the_extra_the_advice_names_it(saved, monkeypatch):
     monkeypatch.setitem(sys.modules, "xberg", None)
     (skip,) = extract(saved("a.doc", kinds.OLE + bytes(600))).skipped
-    assert (skip.reason, "spina[legacy]" in skip.advice) == ("unsupported", True)
+    assert (skip.reason, "legacy extra" in skip.advice) == ("unsupported", True)
 
 
 def test_a_sheet_that_is_too_large_spares_the_others(saved, workbook):
