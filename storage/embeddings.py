@@ -7,7 +7,7 @@ from msgspec import json
 
 from geometry.arrays import Ints
 from storage.database import Database
-from storage.index.matching import numbers
+from storage.index.columns import numbers
 
 MIGRATIONS = [
     """

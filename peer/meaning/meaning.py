@@ -18,9 +18,9 @@ from peer.meaning.excerpts import excerpts_of
 from peer.meaning.models import DEFAULT_MODEL, require_extra
 from protocol.search import Candidate
 from storage.embeddings import Embeddings
+from storage.index.columns import numbers
 from storage.index.documents import documents_by_id
 from storage.index.index import Index
-from storage.index.matching import numbers
 
 FILE = "embeddings.db"
 RETRY_S = 300.0

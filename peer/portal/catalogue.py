@@ -19,10 +19,10 @@ from peer.library import Library
 from peer.settings import Folder, folder_of
 from peer.text.words import fold
 from protocol.search import MAX_DEPTH, Ask, Query
+from storage.index.columns import numbers
 from storage.index.documents import Document
 from storage.index.files import file_by_id, files_under
 from storage.index.index import Index
-from storage.index.matching import numbers
 from storage.index.shelf import SHARED, Owner, Shelf
 
 OWNER = "0"

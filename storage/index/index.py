@@ -20,8 +20,8 @@ import numpy as np
 
 from storage.database import Database
 from storage.index import chunks
+from storage.index.columns import alive_on
 from storage.index.files import File
-from storage.index.matching import rows_where
 from storage.index.merging import next_merge
 from storage.index.parcel import TABLES, Parcel
 from storage.index.schema import MIGRATIONS
@@ -33,7 +33,6 @@ Arguments = ParamSpec("Arguments")
 Runner = Callable[..., Awaitable[Any]]
 """Calls a function with arguments, somewhere off the event loop."""
 
-_ALIVE = "shelf = ? AND row NOT IN shipped"
 _OF_FILES = "file IN (SELECT value FROM json_each(?))"
 _NOTE_FILE = f"REPLACE INTO files VALUES ({','.join('?' * len(File._fields))})"
 
@@ -190,7 +189,7 @@ class Index:
 
     def _load(self, number: int, shelf: str) -> Segment:
         segment = Segment(self.database, number)
-        return segment.keeping(rows_where(self.database.reader, segment, _ALIVE, [shelf]))
+        return segment.keeping(alive_on(self.database.reader, shelf, segment.rows))
 
     async def _refresh(self, dead: str, added: Parcel | None = None) -> None:
         def survivors() -> dict[str, Shelf]:

@@ -1,31 +1,10 @@
 """Which documents of a segment meet a query's phrases, required and excluded words, and filters."""
 
-import sqlite3
-from collections.abc import Sequence
-
 import numpy as np
 
-from geometry.arrays import Ints, Mask
+from geometry.arrays import Mask
 from protocol.search import Condition, Query
 from storage.index.segment import Segment
-
-_SPARSE = 8
-"""Rows that lie this far apart are quicker looked up than scanned."""
-
-
-def numbers(reader: sqlite3.Connection, column: str, rest: str, values: Sequence[object] = ()) -> Ints:
-    """An integer column as an array, with no Python object for each row."""
-    (joined,) = reader.execute(f"SELECT group_concat({column}) {rest}", values).fetchone()
-    return np.fromstring(joined or "", np.int64, sep=",")
-
-
-def rows_where(reader: sqlite3.Connection, segment: Segment, test: str, values: Sequence[object]) -> Mask:
-    span = int(segment.rows.min()), int(segment.rows.max())
-    among, bounds = "BETWEEN ? AND ?", list[object](span)
-    if span[1] - span[0] > _SPARSE * len(segment.rows):
-        among, bounds = "IN (SELECT value FROM json_each(?))", [str(segment.rows.tolist())]
-    rows = numbers(reader, "row", f"FROM documents WHERE row {among} AND ({test})", (*bounds, *values))
-    return np.isin(segment.rows, rows)
 
 
 def allowed(segment: Segment, query: Query, owner: str) -> Mask | None:

@@ -14,8 +14,8 @@ from typing import Any, cast
 import numpy as np
 
 from geometry.arrays import Ints
+from storage.index.columns import numbers
 from storage.index.index import Index, Runner
-from storage.index.matching import numbers
 from storage.index.merging import LARGEST
 from storage.index.shelf import SHARED
 from storage.opensearch.repacking import pack_segment, pack_streams

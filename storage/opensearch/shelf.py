@@ -13,8 +13,8 @@ from geometry.summary import Summary, combine
 from protocol.search import Ask, Candidate, Condition, Query, Statistics
 from storage.database import Database
 from storage.index import chunks
+from storage.index.columns import numbers
 from storage.index.inversion import invert
-from storage.index.matching import numbers
 from storage.index.segment import Segment
 from storage.index.shelf import SHARED, Owner, Shelf
 from storage.opensearch import queries

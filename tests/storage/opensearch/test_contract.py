@@ -11,7 +11,7 @@ from peer.library import Library, done
 from peer.text.query import parse, terms_of
 from protocol.content import Content, Page
 from protocol.search import Describe, Statistics
-from storage.index.matching import numbers
+from storage.index.columns import numbers
 from storage.index.shelf import PRIVATE, SHARED
 from tests.harness.opensearch import LANGUAGES, Stock
 
