@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks import files
 from benchmarks.evidence import add_history
-from benchmarks.measuring import Corpus, Http, Latency, idle_share, latency, megabytes, process_of, show
+from benchmarks.measuring import Corpus, Http, idle_share, latency, megabytes, process_of, show, side_by_side
 from benchmarks.rivals import OpenSearch, Tantivy, recoll_seconds
 from peer.text.query import parse
 from protocol.search import Ask
@@ -90,9 +90,11 @@ class Comparison:
                 if self.opensearch:
                     self.opensearch.index(f"shard-{shard.stem}", shard)
             network.wait(lambda: not any(process_of(node).children() for node in network.nodes), "merges to end")
-            text = self._searches(f"{len(self.corpus.shards)} peers and an ultra-peer, exact", asker, "shard-*")
+            self._searches(f"{len(self.corpus.shards)} peers and an ultra-peer, exact", asker, "shard-*")
             add_history(network, ultrapeer, asker, self.corpus.queries, self.cells, self.visits)
-            ours = latency(Http.to(asker).search, self.corpus.queries, self.corpus.warm_up)
+            # The text order goes second, and so finds the posting lists in memory: that errs against the default.
+            search = Http.to(asker).search
+            ours, text = side_by_side([search, partial(search, rank="text")], self.corpus.queries, self.corpus.warm_up)
             work = f"the same with `rank=default`, {self.cells:,} cells and {self.visits:,} visits"
             show(work, ours, f"our `rank=text`: {text}", text.p50 / ours.p50)
 
@@ -108,14 +110,13 @@ class Comparison:
                 work = f"indexing {status['documents']:,} {name} files"
                 show(work, f"{seconds:.1f} s", theirs and f"Recoll: {theirs:.1f} s", theirs and theirs / seconds)
 
-    def _searches(self, work: str, peer: Node, indexes: str) -> Latency:
-        corpus, theirs = self.corpus, None
+    def _searches(self, work: str, peer: Node, indexes: str) -> None:
+        corpus, sides = self.corpus, [partial(Http.to(peer).search, rank="text")]
         if self.opensearch:
             self.opensearch.warm(indexes, corpus.warm_up, self.patience)
-            theirs = latency(partial(self.opensearch.search, indexes), corpus.queries)
-        ours = latency(partial(Http.to(peer).search, rank="text"), corpus.queries, corpus.warm_up)
-        show(work, ours, theirs and f"OpenSearch: {theirs}", theirs and theirs.p50 / ours.p50)
-        return ours
+            sides.append(partial(self.opensearch.search, indexes))
+        ours, *theirs = side_by_side(sides, corpus.queries, corpus.warm_up)
+        show(work, ours, *((f"OpenSearch: {theirs[0]}", theirs[0].p50 / ours.p50) if theirs else ()))
 
     def _command(self, peer: Node) -> None:
         def run(command: list[str]) -> None:
@@ -137,7 +138,7 @@ class Comparison:
         plain, common = self.corpus.queries, [f"{query} the of" for query in self.corpus.warm_up]
         for work, queries in (("the index alone, in process", plain), ('the same with "the of" added', common)):
             warm_up = self.corpus.warm_up if queries is plain else ()
-            ours, theirs = latency(search, queries, warm_up), latency(rival.search, queries, warm_up)
+            ours, theirs = side_by_side([search, rival.search], queries, warm_up)
             show(work, ours, f"tantivy: {theirs}", theirs.p50 / ours.p50)
         await index.close()
 

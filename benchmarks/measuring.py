@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from http.client import HTTPConnection
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlencode, urlsplit
@@ -15,6 +16,7 @@ import psutil
 from spina.demo.network import Node
 
 Item = TypeVar("Item")
+_TURN = 50
 
 
 @dataclass
@@ -66,14 +68,23 @@ def seconds_of(work: Callable[[], object]) -> float:
 
 
 def latency(work: Callable[[Item], object], items: Sequence[Item], warm_up: Sequence[Item] = ()) -> Latency:
-    for item in warm_up:
+    return side_by_side([work], items, warm_up)[0]
+
+
+def side_by_side(
+    works: Sequence[Callable[[Item], object]], items: Sequence[Item], warm_up: Sequence[Item] = ()
+) -> list[Latency]:
+    """They take turns, so that a change in the machine's speed falls on all alike."""
+    for work, item in product(works, warm_up):
         work(item)
-    seconds = []
-    for item in items:
-        began = time.perf_counter()
-        work(item)
-        seconds.append(time.perf_counter() - began)
-    return Latency.of(seconds)
+    times: list[list[float]] = [[] for _ in works]
+    for start in range(0, len(items), _TURN):
+        for work, seconds in zip(works, times, strict=True):
+            for item in items[start : start + _TURN]:
+                began = time.perf_counter()
+                work(item)
+                seconds.append(time.perf_counter() - began)
+    return list(map(Latency.of, times))
 
 
 def show(work: str, ours: object, rival: object = "", ratio: float | None = None) -> None:

@@ -90,9 +90,10 @@ class _Rows:
         text = "\f".join([page.text for page in content.pages])
         language = language_of(text or title or leaf, self._languages)
         self.text_languages += [language] * (len(texts) - first)
-        number = _hash(f"{entry.file}/{content.key}")
+        number = hash_of(f"{entry.file}/{content.key}".encode())
         # Files with no text have only their names to tell them apart.
-        digest = _hash(f"{title}\0{text}" if text and not text.isspace() else f"{title}\0\0{name}\0{entry.size}")
+        said = f"{title}\0{text}" if text and not text.isspace() else f"{title}\0\0{name}\0{entry.size}"
+        digest = hash_of(said.encode())
         # When an export was made says nothing of the age of a record in it.
         date = content.date if content.date is not None else 0 if content.type == "record" else entry.modified
         size, url = len(text) if content.key else entry.size, content.url or entry.address
@@ -107,11 +108,13 @@ class _Rows:
         starts = streamer.position_at(np.append(firsts, len(self.texts)))
         numbers = np.array(self._numbers, DOCUMENT)
         numbers["length"], numbers["span"] = streamer.length_between(firsts, ends), np.diff(starts)
-        passage_starts = [b""] * len(numbers)
+        passage_starts = [bytearray()] * len(numbers)
         for long in np.flatnonzero(ends - bodies > 1).tolist():
             positions = streamer.position_at(np.arange(bodies[long], ends[long])) - starts[long]
-            passage_starts[long] = positions.astype("<u4").tobytes()
-        analysed = zip(streamer.vectors_between(firsts, ends), passage_starts, strict=True)
+            passage_starts[long] = bytearray(positions.astype("<u4"))
+        # sqlite3 binds a bytearray five times as fast as bytes, for which it first looks for an adapter.
+        vectors = map(bytearray, streamer.vectors_between(firsts, ends))
+        analysed = zip(vectors, passage_starts, strict=True)
         documents = list(map(add, self._documents, analysed))
         self._parcel.fill(invert(streamer.stream(numbers)), documents=documents, passages=self._passages)
 
@@ -134,7 +137,3 @@ def _passages(text: str) -> Iterator[str]:
         yield text[start : end.end()]
         start = end.end()
     yield text[start:]
-
-
-def _hash(text: str) -> int:
-    return hash_of(text.encode())

@@ -34,10 +34,11 @@ class Streamer:
         by_language = [np.flatnonzero(row) for row in used.reshape(len(names), known)]
         self._terms = np.concatenate([lexicon.terms(*pair) for pair in zip(by_language, names, strict=True)])
         numbers = np.concatenate(by_language)
-        self._words = [lexicon.words[number] for number in numbers.tolist()]
+        self._words = list(map(lexicon.words.__getitem__, numbers.tolist()))
         self._real = numbers != NO_WORD
-        self._counted, self._salience = np.array(lexicon.counted)[numbers], np.array(lexicon.salience)[numbers]
-        self._positions = offsets_of(np.array(lexicon.placed)[numbers].take(self._occurrences))
+        traits = lexicon.traits().take(numbers)
+        self._counted, self._salience = traits["counted"], traits["salience"]
+        self._positions = offsets_of(traits["placed"].take(self._occurrences))
 
     def position_at(self, marks: Ints) -> Ints:
         positions: Ints = self._positions[self._marks[marks]]

@@ -34,6 +34,7 @@ _PLAIN = str.maketrans(
     {"œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "ħ": "h", "ё": "е"}
 )
 LONGEST = 256
+PLACED = "word", "sign"
 
 
 class Word(Struct, frozen=True, gc=False):
@@ -50,7 +51,7 @@ class Word(Struct, frozen=True, gc=False):
 
     @property
     def placed(self) -> bool:
-        return self.kind in ("word", "sign")
+        return self.kind in PLACED
 
 
 def fold(text: str) -> str:
@@ -70,11 +71,23 @@ def tokens_of(text: str) -> list[str]:
 
 
 def words_of(token: str) -> list[Word]:
-    if token.isascii() and token.isalnum():
+    if not token.isascii():
+        words = _unicode_words(token)
+        if any(word.kind != "word" for word in words):
+            return words
+    elif token.isalnum():
         return [Word(token[:LONGEST].lower(), 0, len(token))]
+    else:
+        words = [Word(found[0][:LONGEST], *found.span()) for found in _ASCII_WORD.finditer(token.lower())]
+    if words and len(token) <= LONGEST and _CODE.search(token):
+        words.append(Word(fold(token), 0, len(token), "whole"))
+    return words
+
+
+def _unicode_words(token: str) -> list[Word]:
     parts = [
         Word(text, *found.span(), found.lastgroup or "word")
-        for found in (_ASCII_WORD if token.isascii() else _WORD).finditer(token)
+        for found in _WORD.finditer(token)
         if (text := fold(found[0][:LONGEST]))
     ]
     words = parts[:1]
@@ -82,8 +95,6 @@ def words_of(token: str) -> list[Word]:
         if before.kind == word.kind == "sign" and before.end == word.start:
             words.append(Word(before.text + word.text, before.start, word.end, "pair"))
         words.append(word)
-    if parts and len(token) <= LONGEST and _CODE.search(token) and all(part.kind == "word" for part in parts):
-        words.append(Word(fold(token), 0, len(token), "whole"))
     return words
 
 

@@ -30,13 +30,10 @@ class Stream(NamedTuple):
 def invert(stream: Stream) -> dict[str, NDArray[Any]]:
     used = np.bincount(stream.occurrences, minlength=len(stream.words)) > 0
     words = list(compress(stream.words, used.tolist()))
-    spellings = sorted(dict.fromkeys(words))
-    rank = dict(zip(spellings, range(len(spellings)), strict=True))
+    spellings, spelling_ranks = _ranked(words)
     terms, term_ranks = np.unique(stream.terms[used], return_inverse=True)
     # One spelling has several entries where it is stemmed differently in two languages.
-    entries, entry_ranks = np.unique(
-        np.fromiter(map(rank.__getitem__, words), np.int64, len(words)) << 32 | term_ranks, return_inverse=True
-    )
+    entries, entry_ranks = np.unique(spelling_ranks << 32 | term_ranks, return_inverse=True)
     renumbered = np.zeros(len(used), np.int64)
 
     renumbered[used] = entry_ranks << 32
@@ -46,7 +43,7 @@ def invert(stream: Stream) -> dict[str, NDArray[Any]]:
     arrays = {
         "documents": stream.documents,
         "terms": terms,
-        "spellings": np.frombuffer("".join([f"{spellings[i]}\n" for i in (entries >> 32).tolist()]).encode(), np.uint8),
+        "spellings": np.frombuffer("\n".join([*spellings.take(entries >> 32).tolist(), ""]).encode(), np.uint8),
         "word_terms": terms[entries.astype(np.uint32)],
         "word_offsets": placed.searchsorted(np.arange(len(entries) + 1) << 32),
         "positions": placed.astype(np.uint32),
@@ -89,6 +86,16 @@ def surviving(reader: sqlite3.Connection, segments: Sequence[tuple[int, Mask]]) 
     return Stream(
         np.concatenate(documents), words, np.concatenate(terms), np.concatenate(occurrences), np.concatenate(positions)
     )
+
+
+def _ranked(words: list[str]) -> tuple[NDArray[np.object_], Ints]:
+    """The distinct words in order, and each word's place among them. `np.unique` sorts strings far more slowly."""
+    order = np.array(sorted(range(len(words)), key=words.__getitem__), np.intp)
+    ordered = np.array(words, object).take(order)
+    starts = run_starts(ordered)
+    ranks = np.empty(len(words), np.int64)
+    ranks[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(words)))
+    return ordered.take(starts), ranks
 
 
 def _owners(documents: NDArray[Any]) -> Ints:

@@ -66,12 +66,14 @@ def best(
                 scores += sums.take(documents)
             touched.append(documents)
         sums[documents] = scores
-        ahead = (scores >= floor).nonzero()[0]
-        if len(ahead) >= depth:
-            floor = _nth_best(scores.take(ahead), depth)
+        if floor:
             ahead = (scores >= floor).nonzero()[0]
-        if len(ahead):
-            leading.append(documents.take(ahead))
+            documents, scores = documents.take(ahead), scores.take(ahead)
+        if len(scores) >= depth:
+            floor = _nth_best(scores, depth)
+            documents = documents.take((scores >= floor).nonzero()[0])
+        if len(documents):
+            leading.append(documents)
 
     documents = distinct(np.concatenate(leading)) if len(leading) > 1 else leading[0] if leading else _NOBODY
     scores = sums.take(documents)
@@ -82,6 +84,7 @@ def best(
 
 
 def _nth_best(scores: Floats, n: int) -> float:
+    scores = scores.copy()
     scores.partition(-n)
     return scores.item(-n)
 
