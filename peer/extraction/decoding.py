@@ -25,7 +25,8 @@ def encoding_of(data: bytes, expected: str | None = None) -> str | None:
     import chardet
 
     guesses = chardet.detect_all(
-        _telling(data[:_SAMPLE]),
+        data,
+        max_bytes=_SAMPLE,
         ignore_threshold=True,
         include_encodings=_IN_USE.split(),
         prefer_superset=True,
@@ -45,12 +46,3 @@ def _is_utf8(data: bytes) -> bool:
         return False
     text = data.decode(errors="replace")
     return _GOOD_PER_STRAY * text.count("\ufffd") <= len(data) - len(text)
-
-
-def _telling(data: bytes) -> bytes:
-    """English words would outvote a few Russian ones. Wide text has no words to pick, and markup names its encoding."""
-    if 0 in data or data.lstrip().startswith(b"<"):
-        return data
-    words = data.split()
-    near = {place + step for place, word in enumerate(words) if not word.isascii() for step in (-1, 0, 1)}
-    return b" ".join(word for place, word in enumerate(words) if place in near) or data

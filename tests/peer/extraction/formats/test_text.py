@@ -27,12 +27,6 @@ def test_one_accent_is_read_as_windows_wrote_it(only, word):
     assert only("a.txt", text.encode("cp1252")).pages[0].text == text
 
 
-@pytest.mark.parametrize(("words", "encoding"), [("Договор аренды", "cp1251"), ("東京都の報告書", "cp932")])
-def test_english_does_not_outvote_a_few_other_words(only, words, encoding):
-    text = "We discussed the budget and agreed to buy new equipment for the laboratory. " * 5 + words
-    assert only("a.txt", text.encode(encoding)).pages[0].text == text
-
-
 def test_padding_and_wrong_labels(only):
     assert only("a.txt", b"written before the crash" + bytes(400)).pages[0].text == "written before the crash"
     mail = "Subject: a\nContent-Type: text/plain; charset=iso-8859-1\n\nGrüße"
