@@ -119,12 +119,11 @@ class Comparison:
         show(work, ours, *((f"OpenSearch: {theirs[0]}", theirs[0].p50 / ours.p50) if theirs else ()))
 
     def _command(self, peer: Node) -> None:
-        def run(command: list[str]) -> None:
+        def run(*command: str | Path) -> None:
             subprocess.run(command, check=True, capture_output=True)
 
-        spina, queries = str(Path(sys.executable).with_name("spina")), self.corpus.queries[:30]
-        ours = latency(run, [[spina, "search", "--home", str(peer.home.path), query] for query in queries])
-        bare = latency(run, [[sys.executable, "-c", "pass"]] * len(queries))
+        search = partial(run, Path(sys.executable).with_name("spina"), "search", "--home", peer.home.path)
+        ours, bare = side_by_side([search, partial(run, sys.executable, "-c", "pass")], self.corpus.queries[:150])
         show("`spina search` as a whole process", f"{ours.p50:.0f} ms", f"`python -c pass`: {bare.p50:.0f} ms")
 
     async def _index_alone(self, peer: Node, scratch: Path) -> None:

@@ -1,5 +1,6 @@
 """The `spina` command. It imports only the subcommand that is run, so that each starts quickly."""
 
+import gc
 import importlib
 import os
 import sys
@@ -68,6 +69,8 @@ def main() -> None:
         _fail(str(error), 1)
     except click.Abort:
         sys.exit(130)
+    finally:
+        gc.freeze()  # Collecting every module on the way out would take a tenth of a search's time.
 
 
 def _fail(message: str, status: int) -> None:
