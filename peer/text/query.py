@@ -16,6 +16,7 @@ from protocol.search import MAX_CONDITIONS, MAX_TERMS, Condition, Filter, Query
 
 MAX_CHARACTERS = 10_000
 SHORTEST_PREFIX = 2
+OPERATORS = "AND", "OR", "NOT"
 
 _PART = re.compile(
     rf"""(?P<sign>[+-](?=\S))?
@@ -68,10 +69,13 @@ def parse(text: str, languages: tuple[str, ...], *, newest_first: bool = False) 
 
 
 def _with_signs(text: str) -> str:
-    """AND and NOT are other ways to write + and -, except among words that are all in capitals."""
-    if ("AND" not in text and "NOT" not in text) or text.isupper():
+    """AND and NOT are other ways to write + and -, unless most words are in capitals, as in a pasted title."""
+    if "AND" not in text and "NOT" not in text:
         return text
     parts = [found[0] for found in _PART.finditer(text)]
+    words = [part for part in parts if part not in OPERATORS]
+    if not words or 2 * sum(map(str.isupper, words)) > len(words):
+        return text
     signed: list[str] = []
     for before, part, after in zip(["", *parts], parts, [*parts[1:], ""], strict=False):
         if after and (part == "NOT" or (part == "AND" and before)):

@@ -12,7 +12,7 @@ import msgspec
 
 from peer.extraction.records import read_records
 from peer.indexing.packing import Entry, pack
-from peer.text.query import parse
+from peer.text.query import OPERATORS, parse
 from peer.text.words import tokens_of
 from protocol.content import Content
 from protocol.errors import BadInput
@@ -64,8 +64,8 @@ def _records(path: Path) -> list[Content]:
 
 
 def as_words(text: str, languages: tuple[str, ...]) -> Query:
-    """Test queries are prose: their dashes and quotation marks are not meant as operators."""
-    return parse(" ".join(token.lower() if token == "OR" else token for token in tokens_of(text)), languages)
+    """Test queries are prose: their dashes, quotation marks and capitals are not meant as operators."""
+    return parse(" ".join(token for token in tokens_of(text) if token not in OPERATORS), languages)
 
 
 @dataclass

@@ -207,6 +207,7 @@ async def test_three_languages_rank_well_alone_and_in_one_network(shared_data):
         ('heat AND "flux rate" AND NOT type:pdf cold', '+heat +"flux rate" -type:pdf cold'),
         ('"this AND that" cold', '"this and that" cold'),
         ("RIVERS AND NOT LAKES", "rivers and not lakes"),
+        ("DNA NOT sequencing", "dna -sequencing"),
     ],
 )
 def test_and_and_not(typed, meant):

@@ -1,4 +1,5 @@
 import json
+from statistics import mean
 
 import ir_measures
 import pytest
@@ -97,3 +98,14 @@ def test_default_beats_text_on_cranfield_and_another_scorer_agrees(shared_data, 
     run = ir_measures.read_trec_run(str(tmp_path / "run"))
     (theirs,) = ir_measures.calc_aggregate([ir_measures.nDCG @ 10], qrels, run).values()
     assert rows["default"]["ndcg"] == pytest.approx(theirs)
+
+
+@pytest.mark.long
+def test_the_figures_on_six_english_collections(shared_data):
+    text, default = [], []
+    for name in ("cranfield", "npl", "lisa", "time", "scifact", "nfcorpus-test"):
+        figures = json.loads(evaluate(shared_data / "collections" / name, "--json").stdout)["ndcg@10"]
+        text.append(figures["text"]["ndcg"])
+        default.append(figures["default"]["ndcg"])
+        assert default[-1] >= text[-1] - 0.01, name
+    assert mean(text) >= 0.505 and mean(default) >= 0.517
