@@ -117,5 +117,5 @@ async def test_a_bad_model_is_reported_and_searches_go_on(files, index, tmp_path
 
 async def test_without_the_extra_the_error_names_it(index, tmp_path, monkeypatch):
     monkeypatch.setattr(models, "find_spec", lambda name: None)
-    with pytest.raises(SpinaError, match=r"spina\[meaning\]"):
+    with pytest.raises(SpinaError, match="the extra `meaning`"):
         await Meaning.open(tmp_path, index.index)
