@@ -72,11 +72,13 @@ class Planner:
                 plan.restate.append(file._replace(analysis=self.analysis))
         moved = {key: file for file in gone.values() for key in _marks(file)}
 
+        given: set[int] = set()
         for path, here in found.items():
             old = known.get(path) or next((moved[key] for key in _marks(here) if key in moved), None)
             if old and path not in known and not gone.pop(old.id, None):
                 old = None
-            new = self._file(old.id if old else self._new_id(reader, path), path, here)
+            new = self._file(old.id if old else self._new_id(reader, path, given), path, here)
+            given.add(new.id)
             if old and old.shelf == SHARED != new.shelf:
                 plan.withdraw.append(old)
             # Some drives renumber their files at each mount, so a new inode counts only beside an event or a move.
@@ -103,10 +105,10 @@ class Planner:
         stamp = found.size, found.modified, found.inode
         return File(number, os.fsencode(path), *stamp, found.name, folder, found.address, shelf, self.analysis)
 
-    def _new_id(self, reader: sqlite3.Connection, path: str) -> int:
+    def _new_id(self, reader: sqlite3.Connection, path: str, given: Collection[int]) -> int:
         """A file that comes back to its path gets its id back, and so its history. The secret keeps the path hidden."""
         number = self._departed.pop(os.fsencode(path), 0) or self._id_of(os.fsencode(path))
-        return secrets.randbits(63) if file_by_id(reader, number) else number
+        return secrets.randbits(63) if number in given or file_by_id(reader, number) else number
 
     def _id_of(self, path: bytes) -> int:
         return hash_of(path, self.secret.encode())

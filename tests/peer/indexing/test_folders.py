@@ -279,3 +279,18 @@ async def test_overlapping_passes_never_give_one_path_two_documents(stalled):
     go.set()
     await until(lambda: indexer.ready)
     assert index.shelf(SHARED).documents == 2
+
+
+async def test_two_files_that_come_back_never_get_one_id(stalled):
+    indexer, index, folder, go, until = stalled
+    go.set()
+    for change in (lambda: (folder / "a.txt").rename(folder / "b.txt"), (folder / "b.txt").unlink):
+        await until(lambda: indexer.ready)
+        change()
+        write_files(folder, {"anchor.txt": "anchor"})
+        await indexer.scan()
+    await until(lambda: indexer.ready)
+    write_files(folder, {"a.txt": "second", "b.txt": "the third"})
+    await indexer.scan()
+    await until(lambda: indexer.ready)
+    assert index.shelf(SHARED).documents == 3
