@@ -14,12 +14,12 @@ _HEAD_START = {"cp1252": 0.015}
 
 
 def encoding_of(data: bytes, expected: str | None = None) -> str | None:
-    """None if the bytes are not text. `expected` is believed if it fits, unless they are plainly UTF-8."""
+    """None if the bytes are not text. `expected` is believed if it fits, unless it is a wrong label on UTF-8."""
     if expected:
-        for encoding in (expected,) if data.isascii() else ("utf-8", expected):
-            with suppress(ValueError, LookupError):
-                data.decode(encoding)
-                return encoding
+        with suppress(ValueError, LookupError):
+            # Nearly anything fits a code page of single bytes. A wider one is right, even if the bytes pass for UTF-8.
+            if len(data.decode(expected)) < len(data) or not _is_utf8(data):
+                return expected
     if _is_utf8(data):
         return "utf-8"
     import chardet

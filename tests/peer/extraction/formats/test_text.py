@@ -1,4 +1,5 @@
 import json
+from base64 import b64encode
 
 import pytest
 
@@ -31,6 +32,11 @@ def test_padding_and_wrong_labels(only):
     assert only("a.txt", b"written before the crash" + bytes(400)).pages[0].text == "written before the crash"
     mail = "Subject: a\nContent-Type: text/plain; charset=iso-8859-1\n\nGrüße"
     assert only("a.eml", mail).pages[0].text == "Grüße"
+
+
+@pytest.mark.parametrize(("word", "label"), [("通知", "gb2312"), ("체크", "euc-kr")])
+def test_a_right_label_holds_where_a_short_word_passes_for_utf_8(only, word, label):
+    assert only("a.eml", f"Subject: =?{label}?B?{b64encode(word.encode(label)).decode()}?=\n\nbody").title == word
 
 
 def test_the_encoding_is_not_judged_by_the_start_alone(only):
