@@ -23,6 +23,11 @@ def _listed() -> dict[Path, dict[str, Any]]:
     return {Path(folder["path"]): folder for folder in Connection.to().get("/api/folders")["folders"]}
 
 
+def _as_listed(path: str) -> Path:
+    """A name need not be UTF-8, and the peer lists it as it can be shown."""
+    return Path(os.fsencode(Path(path).resolve()).decode(errors="replace"))
+
+
 def folder_lines(folder: dict[str, Any]) -> list[str]:
     kind = "mirrored" if folder["mirror"] else "shared" if folder["shared"] else "private"
     lines = [f"{kind:<9}{folder['path']} {folder['address']}{'' if folder['available'] else ' (unavailable)'}".rstrip()]
@@ -84,7 +89,7 @@ def share(path: str, dry_run: bool, yes: bool, mirror: bool | None, address: str
     click.echo("\n".join(map(plain, lines)))
     if not dry_run and (yes or not sys.stdin.isatty() or click.confirm("Share it with every member?")):
         if mirror is None:
-            mirror = _listed().get(Path(path).resolve(), {}).get("mirror", False)
+            mirror = _listed().get(_as_listed(path), {}).get("mirror", False)
         _post("", path, shared=True, mirror=mirror, address=address)
         click.echo("Shared.")
 
@@ -94,8 +99,8 @@ def share(path: str, dry_run: bool, yes: bool, mirror: bool | None, address: str
 @home_option
 def unshare(path: str) -> None:
     """Make a folder private at once, with all that is below it. It may be one inside a shared folder."""
-    place, listed = Path(path).resolve(), _listed()
-    if place.is_file() and place not in listed:
+    place, listed = _as_listed(path), _listed()
+    if Path(path).is_file() and place not in listed:
         raise BadInput(f"{path} is a file; name it in a .spinaignore beside it, or move it to a private folder")
     inside = [other for other, folder in listed.items() if folder["shared"] and place in other.parents]
     chosen = [place] * any(map(place.is_relative_to, listed)) + inside

@@ -173,6 +173,13 @@ def test_the_commands_change_only_what_they_say(peer, tmp_path):
     assert not inner()["shared"] and str(tmp_path) not in [folder["path"] for folder in peer.status()["folders"]]
 
 
+def test_a_folder_whose_name_is_not_utf_8_can_be_unshared(lab, tmp_path):
+    folder = write_files(tmp_path / os.fsdecode(b"caf\xe9"), {"a.txt": "avocet"})
+    peer = lab.peer("odd", "--share", folder).wait()
+    peer.run("folders", "unshare", folder)
+    assert peer.wait().search("avocet")["hits"][0]["private"]
+
+
 def test_a_new_export_updates_records_by_id(peer, tmp_path):
     export = write_records(
         tmp_path / "export.jsonl", [{"_id": "a", "text": "plover old"}, {"_id": "b", "text": "plover"}]
