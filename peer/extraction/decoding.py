@@ -5,9 +5,9 @@ from contextlib import suppress
 _SAMPLE = 2**22
 _GOOD_PER_STRAY = 4
 _IN_USE = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
-    cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 cp850 cp866 koi8-r koi8-u
+    cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 cp850 cp852 cp866 koi8-r koi8-u
     mac-roman mac-cyrillic iso8859-2 iso8859-5 iso8859-6 iso8859-7 iso8859-8 iso8859-15
-    cp932 euc-jp iso2022_jp gb18030 big5 cp949"""
+    cp932 euc-jp iso2022_jp iso2022_kr gb18030 big5 cp949"""
 """Given every code page that ever was, chardet takes a short Windows note for Turkish from a Mac."""
 _HEAD_START = {"cp1252": 0.015}
 """A few accented letters fit many code pages about equally, and this one is by far the commonest."""

@@ -1,6 +1,7 @@
 """Reads JSON Lines files of records, such as a catalogue export."""
 
 import json
+import re
 from collections.abc import Iterator
 from io import TextIOWrapper
 from pathlib import Path
@@ -18,6 +19,7 @@ from protocol.content import Content, Page
 _BATCH = limits.MB
 _OVERHEAD = 100
 _SAMPLE = 2**16
+_WHOLE_RECORD = re.compile(r'\s*\{.*"_id"')
 _ADVICE = 'Write each record on one line, as a JSON object with "_id", "title" and "text".'
 
 
@@ -68,15 +70,15 @@ def _records(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
     first, indent, size, held = 0, "", 0, list[str]()
     for number, line in enumerate(lines, 1):
         if held:
-            lead = line.removeprefix(indent)[:1]
-            if lead in " \t}" and size <= limits.RECORD:
+            rest = line.removeprefix(indent)
+            closes, inside = rest[:1] == "}", rest[:1].isspace() and not _WHOLE_RECORD.match(rest)
+            if (inside or closes) and size <= limits.RECORD:
                 held.append(line)
                 size += len(line)
-            if lead in " \t":
-                continue
-            yield first, "".join(held)
-            held = []
-            if lead == "}":
+            if not inside:
+                yield first, "".join(held)
+                held = []
+            if inside or closes:
                 continue
         if line[-2:] == "{\n" and not line[:-2].strip():
             first, indent, size, held = number, line[:-2], 0, [line]

@@ -38,6 +38,9 @@ def test_records_printed_over_several_lines(records, indent):
     assert records("\r\n".join(json.dumps(each, indent=indent) for each in fields)) == RECORDS
     cut, *rest = records("{\n" + LINES)
     assert (cut.key, rest) == ("line 1", RECORDS)
+    first, second = LINES.splitlines()
+    assert records(f'{{\n "records": [\n  {first},\n  {second}\n ]\n}}')[1:3] == RECORDS
+    assert records(json.dumps(fields, indent=indent).replace(",\n", ",\n\n")) == RECORDS
 
 
 def test_a_legacy_byte_far_into_the_file(records):
