@@ -13,6 +13,7 @@ from typing import Any
 
 from protocol.errors import BadInput, Unreachable
 from protocol.invitations import Invitation
+from storage.memory import share_one_heap
 
 JOIN_SECONDS = 8.0
 log = logging.getLogger("spina")
@@ -25,6 +26,7 @@ def run(node: Coroutine[Any, Any, None]) -> None:
         logging.getLogger(package).setLevel(logging.INFO)
 
     allow_many_connections()
+    share_one_heap()
     gc.freeze()  # The modules loaded so far never go, so no full collection need stall a search to look at them.
 
     async def main() -> None:
