@@ -30,9 +30,8 @@ def run_starts(ordered: NDArray[Any]) -> Ints:
 
 def distinct(values: Ints) -> Ints:
     """In order. `np.unique` takes several times as long, on few values and on many."""
-    values = values.copy()
-    values.sort()
-    return values.take(run_starts(values))
+    ordered = np.sort(values)
+    return ordered.take(run_starts(ordered))
 
 
 def locate(ordered: Ints, wanted: Ints) -> tuple[Ints, Mask]:

@@ -86,31 +86,33 @@ def _with_signs(text: str) -> str:
 
 
 def _query(groups: list[list[_Part]], languages: tuple[str, ...], newest_first: bool) -> Query:
-    """Function words count only where nothing else does."""
-    telling: dict[int, float] = {}
-    idle: dict[int, float] = {}
-    prefixes, required, excluded = set[str](), list[list[Condition]](), list[Condition]()
+    required, excluded, wanted = list[list[Condition]](), list[Condition](), list[_Part]()
     for group in groups:
         if group[0].sign == "-":
             excluded.append(group[0].condition)
             continue
-        needed = False
-        for part in group:
-            needed |= part.required
-            if part.prefix:
-                prefixes.add(part.prefix)
-            for word, boost in part.words:
-                boosts = telling if part.emphatic or word not in STOPWORDS else idle
-                for term in terms_of(word, languages):
-                    boosts[term] = boosts.get(term, 0) + boost
-        if needed:
+        wanted += group
+        if any(part.required for part in group):
             required.append([part.condition for part in group])
-    boosts = telling if telling or prefixes else idle
+    prefixes = {part.prefix for part in wanted if part.prefix}
+    boosts = _boosts(wanted, languages)
     conditions = [*excluded, *chain.from_iterable(required)]
     longest = max([len(condition.words) for condition in conditions]) if conditions else 0
     if max(len(boosts), longest) > MAX_TERMS or len(conditions) + len(prefixes) > MAX_CONDITIONS:
         raise BadInput(f"the query has over {MAX_TERMS:,} terms or {MAX_CONDITIONS} operators; shorten it")
     return Query(sorted(boosts.items()), sorted(prefixes), required, excluded, newest_first or not (boosts or prefixes))
+
+
+def _boosts(parts: list[_Part], languages: tuple[str, ...]) -> dict[int, float]:
+    """Function words count only where nothing else does."""
+    words = [(word, boost) for part in parts for word, boost in part.words if part.emphatic or word not in STOPWORDS]
+    if not words and not any(part.prefix for part in parts):
+        words = [pair for part in parts for pair in part.words]
+    boosts: dict[int, float] = {}
+    for word, boost in words:
+        for term in terms_of(word, languages):
+            boosts[term] = boosts.get(term, 0) + boost
+    return boosts
 
 
 @lru_cache(maxsize=10_000)

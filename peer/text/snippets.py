@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
+from os.path import commonprefix
 
 from peer.text.analyser import stems, term_of
 from peer.text.words import JOINERS, Word, token_pattern, words_of
@@ -39,7 +40,7 @@ class Highlighter:
             return
         if _JOINING.isdisjoint("".join(map("".join, spellings))):
             self._plain = [
-                (b" " + _shared_start(plain), plain, term)
+                (b" " + (commonprefix(list(plain)) or b""), plain, term)  # noqa: RUF071
                 for words, (term, _) in zip(spellings, query.terms, strict=True)
                 if (plain := set(map(str.encode, filter(str.isascii, words))))
             ]
@@ -124,13 +125,6 @@ def _densest(matches: list[tuple[int, int, int]]) -> int:
 
 def _worth(matched: Sequence[int]) -> int:
     return len(set(matched)) + 100 * (min(matched) < 0)
-
-
-def _shared_start(words: set[bytes]) -> bytes:
-    start, last = min(words), max(words)
-    while not last.startswith(start):
-        start = start[:-1]
-    return start
 
 
 def _joined(matches: list[tuple[int, int, int]]) -> list[Span]:

@@ -70,7 +70,7 @@ def best(
             ahead = (scores >= floor).nonzero()[0]
             documents, scores = documents.take(ahead), scores.take(ahead)
         if len(scores) >= depth:
-            floor = _nth_best(scores, depth)
+            floor = np.partition(scores, -depth).item(-depth)
             documents = documents.take((scores >= floor).nonzero()[0])
         if len(documents):
             leading.append(documents)
@@ -81,12 +81,6 @@ def best(
         sums[cleared] = 0
     _scratch.sums = sums
     return documents, scores, floor
-
-
-def _nth_best(scores: Floats, n: int) -> float:
-    scores = scores.copy()
-    scores.partition(-n)
-    return scores.item(-n)
 
 
 def _lists(segment: Segment, weighting: Weighting) -> list[tuple[float, Postings]]:

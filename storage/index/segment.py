@@ -191,10 +191,6 @@ class Vocabulary:
     def __getitem__(self, entry: int) -> str:
         return self._spellings[self._edges[entry] : self._edges[entry + 1] - 1].decode()
 
-    def words(self, entries: Iterable[int]) -> list[str]:
-        spellings, edges = self._spellings, self._edges
-        return [spellings[edges[entry] : edges[entry + 1] - 1].decode() for entry in entries]
-
     def spelt(self, word: str) -> range:
         return range(bisect_left(self, word), bisect_left(self, word + "\0"))
 

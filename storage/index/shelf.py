@@ -60,7 +60,7 @@ class Shelf:
 
     def spellings(self, term: int) -> list[str]:
         """The words here that stem to this term."""
-        return [word for segment in self.segments for word in segment.vocabulary.words(segment.stemmed_to(term))]
+        return [segment.vocabulary[entry] for segment in self.segments for entry in segment.stemmed_to(term)]
 
     def words_starting(self, prefix: str, most: int) -> Counter[str]:
         """How often the commonest words with this prefix occur."""

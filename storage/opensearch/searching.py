@@ -40,6 +40,7 @@ class Searching:
 
     @property
     def _floor(self) -> float:
+        """Both the cluster's sums and ours are rounded."""
         return (self._last.score if self._last else self.ask.floor) * (1 - 2 * bm25.ROUNDING)
 
     def by_date(self) -> list[Candidate]:
