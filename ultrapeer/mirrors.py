@@ -20,9 +20,8 @@ from protocol.mirrors import (
     WantMirror,
     digest_of,
 )
-from protocol.roster import News
 from ultrapeer.holders import Holder
-from ultrapeer.roster import Roster, later_than
+from ultrapeer.roster import Roster
 from ultrapeer.sessions import Session, limited
 
 
@@ -50,24 +49,31 @@ class Mirrors:
             offer[1].stop()
 
     async def published(self, member: str, holder: Holder) -> None:
-        plan = self._roster.mirrors.get(holder.owner)
-        if plan and plan.holder == member and plan.digest == holder.standing.manifest:
-            await self._keep(replace(plan, copied=not holder.standing.indexing))
+        def reported(plan: MirrorPlan) -> MirrorPlan:
+            current = plan.holder == member and plan.digest == holder.standing.manifest
+            return replace(plan, copied=not holder.standing.indexing) if current else plan
+
+        await self._roster.update_mirror(holder.owner, reported)
 
     async def _want(self, owner: str, want: WantMirror) -> MirrorState:
-        plan = self._roster.mirrors.get(owner, MirrorPlan(owner))
         digest = digest_of(want.manifest)
-        if want.manifest or owner in self._roster.mirrors:
+
+        def wanted(plan: MirrorPlan) -> MirrorPlan:
+            if not (want.manifest or owner in self._roster.mirrors):
+                return plan
             copied = plan.copied and digest == plan.digest
             plan = replace(plan, manifest=want.manifest, digest=digest, size=want.size, whole=want.whole, copied=copied)
-            await self._keep(self._placed(plan))
+            return self._placed(plan)
+
+        await self._roster.update_mirror(owner, wanted)
         return await self._state(owner)
 
     async def _state(self, owner: str) -> MirrorState:
         plan = self._roster.mirrors.get(owner)
         if not plan or not plan.manifest:
             return MirrorState(copied=True)
-        await self._keep(plan := self._placed(plan))
+        await self._roster.update_mirror(owner, self._placed)
+        plan = self._roster.mirrors[owner]
         if not plan.holder:
             mend = "raise its --mirror-quota" if self._offers.keys() - {owner} else "start one with --hold-mirrors"
             return MirrorState(problem=f"no peer in this group has room for {plan.size / 1e6:,.1f} MB; {mend}")
@@ -92,10 +98,6 @@ class Mirrors:
         plans = self._roster.mirrors.values()
         return [plan for plan in plans if plan.holder == holder and plan.owner not in self._roster.revoked]
 
-    async def _keep(self, plan: MirrorPlan) -> None:
-        if plan != self._roster.mirrors.get(plan.owner):
-            await self._roster.merge(News(mirrors=[replace(plan, changed=later_than(plan.changed))]))
-
     async def _offer(self, session: Session, offer: OfferMirrors) -> None:
         holder, told = session.identity.id, dict[str, tuple[str, str]]()
 
@@ -113,7 +115,7 @@ class Mirrors:
         self.left(holder)
         self._offers[holder] = offer.quota, (chore := Chore(instruct, session.link.close))
         for plan in self._held_by(holder):
-            await self._keep(self._placed(plan))
+            await self._roster.update_mirror(plan.owner, self._placed)
         await chore.flush()
 
     async def _fetch(self, holder: str, fetch: FetchMirrored) -> Chunk:

@@ -67,6 +67,13 @@ class Roster:
                 stamp = "named" if "name" in fields else "changed"
                 await self._keep(News([replace(new, **{stamp: later_than(getattr(old, stamp))})]))
 
+    async def update_mirror(self, owner: str, change: Callable[[MirrorPlan], MirrorPlan]) -> None:
+        """The plan is read in turn, so that a change which is still being stored cannot be undone."""
+        async with self._turn:
+            old = self.mirrors.get(owner, MirrorPlan(owner))
+            if (new := change(old)) != old:
+                await self._keep(News(mirrors=[replace(new, changed=later_than(old.changed))]))
+
     async def set_policy(self, policy: Policy) -> None:
         if policy != self.policy:
             await self.merge(News(policy=policy, policy_changed=later_than(self._policy_changed)))
